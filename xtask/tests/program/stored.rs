@@ -1,38 +1,48 @@
 //! What users store must open in every later release, and damage must get a message.
 //!
-//! `xtask/tests/format-1/` is a study as the first release left it. Never write it again: a new
-//! format gets a folder of its own.
+//! `xtask/tests/format-1/` and `format-1-kinds/` are studies as the first release left them. Never
+//! write them again: a new format gets a folder of its own.
 
 use std::path::Path;
 
-use crate::predict::column;
 use crate::project::{CHECKOUT, Project, files_under};
 
-fn from_format_1() -> Project {
+fn stored(folder: &str) -> Project {
     let project = Project::empty();
-    for (name, bytes) in files_under(&Path::new(CHECKOUT).join("xtask/tests/format-1")) {
+    for (name, bytes) in files_under(&Path::new(CHECKOUT).join("xtask/tests").join(folder)) {
         project.write(&name, bytes);
     }
     project
 }
 
+fn cells(table: &str) -> Vec<&str> {
+    table.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split(',')).collect()
+}
+
 #[test]
-fn models_of_format_1_predict_as_they_did() {
-    let project = from_format_1();
-    for stage in ["tuned", "line"] {
-        project.run(&format!("predict {stage} new.csv --output p.csv")).exits(0);
-        for name in ["prediction", "lower", "upper"] {
-            let now = column(&project.read("p.csv"), name);
-            let then = column(&project.read(&format!("predicted/{stage}.csv")), name);
-            assert_eq!(now.len(), then.len());
-            assert!(now.iter().zip(&then).all(|(a, b)| (a - b).abs() < 1e-9), "{now:?} {then:?}");
+fn stored_models_predict_as_they_did() {
+    for (folder, models) in [("format-1", 2), ("format-1-kinds", 9)] {
+        let project = stored(folder);
+        let predicted = project.files("predicted");
+        assert_eq!(predicted.len(), models);
+        for file in predicted.keys() {
+            let stage = file.trim_end_matches(".csv");
+            project.run(&format!("predict {stage} new.csv --output p.csv")).exits(0);
+            let (now, then) = (project.read("p.csv"), project.read(&format!("predicted/{file}")));
+            assert_eq!(cells(&now).len(), cells(&then).len(), "{stage}:\n{now}");
+            for (now, then) in cells(&now).into_iter().zip(cells(&then)) {
+                match (now.parse::<f64>(), then.parse::<f64>()) {
+                    (Ok(now), Ok(then)) => assert!((now - then).abs() < 1e-9, "{stage}: {now}"),
+                    _ => assert_eq!(now, then, "{stage}"),
+                }
+            }
         }
     }
 }
 
 #[test]
 fn snapshots_and_pins_of_format_1_still_hold() {
-    let project = from_format_1();
+    let project = stored("format-1");
     project.remove("out");
     // No search would end at these bandwidths, so only the pin can give them.
     let run = project.run("reproduce");
