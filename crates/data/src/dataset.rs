@@ -119,7 +119,7 @@ impl Dataset {
         notes.extend(selection.notes());
         let mut files = vec![sample.summary.clone()];
         let tested = match &spec.test {
-            TestSet::None => None,
+            TestSet::None | TestSet::Column(_) => None,
             TestSet::Fraction(_) | TestSet::Last(_) | TestSet::Lines(_) => {
                 Some(assembly.test_rows(&sample, features, &test)?)
             }

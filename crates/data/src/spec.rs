@@ -19,6 +19,8 @@ pub struct DatasetSpec {
     pub labels: BTreeMap<String, String>,
     pub weight: Option<String>,
     pub group: Grouping,
+    /// The column that identifies a row, so that a corrected row keeps its side of a split.
+    pub id: Option<String>,
     pub missing: Missing,
     pub read: ReadOptions,
 }
@@ -39,6 +41,7 @@ impl DatasetSpec {
             labels: BTreeMap::new(),
             weight: None,
             group: Grouping::default(),
+            id: None,
             missing: Missing::default(),
             read: ReadOptions::default(),
         }
@@ -57,6 +60,8 @@ pub enum TestSet {
     Last(f64),
     /// The rows on these lines, which ascend: the test rows of another data set on the same file.
     Lines(Vec<u64>),
+    /// The user's own split, which this column holds.
+    Column(String),
 }
 
 /// Which columns are features.

@@ -14,6 +14,7 @@ pub const KEYS: &[&str] = &[
     "test",
     "test_fraction",
     "test_last",
+    "split",
     "time",
     "features",
     "ignore",
@@ -21,6 +22,7 @@ pub const KEYS: &[&str] = &[
     "labels",
     "weight",
     "group",
+    "id",
     "missing",
     "na",
     "decimal",
@@ -40,7 +42,7 @@ impl DatasetConfig {
         let fields = table.fields(KEYS, problems)?;
         problems.keep(fields.require("path", "the data file, such as `path = \"data.csv\"`"));
         problems.keep(fields.require("target", "the column to predict, such as `target = \"y\"`"));
-        fields.at_most_one(&["test", "test_fraction", "test_last"], problems);
+        fields.at_most_one(&["test", "test_fraction", "test_last", "split"], problems);
         fields.at_most_one(&["features", "ignore"], problems);
         if fields.place.has("time") && !fields.place.has("test_last") {
             problems.add(fields.place.of("time"), "`time` has no effect without `test_last`");
@@ -77,6 +79,7 @@ fn set(spec: &mut DatasetSpec, entry: &Entry) -> Checked<()> {
         "test" => spec.test = TestSet::File(entry.text()?.into()),
         "test_fraction" => spec.test = TestSet::Fraction(share()?),
         "test_last" => spec.test = TestSet::Last(share()?),
+        "split" => spec.test = TestSet::Column(text(entry)?),
         "time" => spec.time = Some(text(entry)?),
         "features" => spec.features = FeatureChoice::Only(entry.some(usize::MAX, text)?),
         "ignore" => spec.features = FeatureChoice::Ignore(entry.texts()?),
@@ -88,6 +91,7 @@ fn set(spec: &mut DatasetSpec, entry: &Entry) -> Checked<()> {
             let column = text(entry).map_err(|_| entry.expected("a column's name, or false"))?;
             spec.group = Grouping::Column(column);
         }
+        "id" => spec.id = Some(text(entry)?),
         "missing" => {
             let ways =
                 [("impute", Missing::Impute), ("drop", Missing::Drop), ("error", Missing::Error)];

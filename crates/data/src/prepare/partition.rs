@@ -39,7 +39,9 @@ impl Partition {
             TestSet::Fraction(share) => (*share, "test_fraction"),
             TestSet::Last(share) => (*share, "test_last"),
             TestSet::Lines(lines) => return part.split_by_lines(sample, &rows, lines),
-            TestSet::None | TestSet::File(_) => return Ok(Self { train: rows, ..part }),
+            TestSet::None | TestSet::File(_) | TestSet::Column(_) => {
+                return Ok(Self { train: rows, ..part });
+            }
         };
         if !(share > 0.0 && share < 1.0) {
             let error = DataError::new(format!("{share} is no share"), "Give one between 0 and 1");

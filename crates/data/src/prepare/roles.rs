@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::error::{DataError, Result, quoted};
 use crate::file::TableFile;
-use crate::spec::{ColumnType, DatasetSpec, FeatureChoice, Grouping};
+use crate::spec::{ColumnType, DatasetSpec, FeatureChoice, Grouping, TestSet};
 
 /// The config's names as positions in the file.
 pub(crate) struct Roles {
@@ -13,6 +13,8 @@ pub(crate) struct Roles {
     pub candidates: Vec<usize>,
     pub weight: Option<usize>,
     pub group: Option<usize>,
+    pub id: Option<usize>,
+    pub split: Option<usize>,
     pub time: Option<usize>,
     pub types: HashMap<usize, ColumnType>,
 }
@@ -25,8 +27,8 @@ impl Roles {
             FeatureChoice::Only(names) | FeatureChoice::Ignore(names) => names.as_slice(),
         };
         let names = spec.targets.iter().chain(listed).chain(&spec.weight).chain(&spec.time);
-        let names = names.chain(spec.types.keys()).chain(spec.labels.keys());
-        names.map(String::as_str).chain(group_column(spec)).collect()
+        let names = names.chain(spec.types.keys()).chain(spec.labels.keys()).chain(&spec.id);
+        names.map(String::as_str).chain(group_column(spec)).chain(split_column(spec)).collect()
     }
 
     pub fn resolve(spec: &DatasetSpec, file: &TableFile) -> Result<Self> {
@@ -49,6 +51,8 @@ impl Roles {
         }
         let weight = spec.weight.as_ref().map(|name| claim(name, "weight")).transpose()?;
         let group = group_column(spec).map(|name| claim(name, "group")).transpose()?;
+        let id = spec.id.as_ref().map(|name| claim(name, "id")).transpose()?;
+        let split = split_column(spec).map(|name| claim(name, "split")).transpose()?;
         let mut candidates = Vec::new();
         match &spec.features {
             FeatureChoice::Only(names) => {
@@ -57,8 +61,8 @@ impl Roles {
             }
             FeatureChoice::Ignore(names) => {
                 for name in names {
-                    // A weight or a group is no feature anyway, so ignoring it is harmless.
-                    if ![weight, group].contains(&Some(find(name, "ignore")?)) {
+                    // These are no features anyway, so ignoring them is harmless.
+                    if ![weight, group, id, split].contains(&Some(find(name, "ignore")?)) {
                         claim(name, "ignore")?;
                     }
                 }
@@ -75,9 +79,18 @@ impl Roles {
             candidates,
             weight,
             group,
+            id,
+            split,
             time: spec.time.as_ref().map(|name| find(name, "time")).transpose()?,
             types: types.collect::<Result<_>>()?,
         })
+    }
+}
+
+fn split_column(spec: &DatasetSpec) -> Option<&str> {
+    match &spec.test {
+        TestSet::Column(name) => Some(name),
+        _ => None,
     }
 }
 

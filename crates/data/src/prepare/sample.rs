@@ -20,6 +20,10 @@ pub(crate) struct Sample {
     pub features: Vec<Column>,
     pub weight: Option<Column>,
     pub group: Option<Column>,
+    /// A category, in the data file only.
+    pub id: Option<Column>,
+    /// A category, in the data file only.
+    pub split: Option<Column>,
     pub time: Option<Column>,
     pub lines: Vec<u64>,
     pub summary: FileSummary,
@@ -33,6 +37,8 @@ struct Requests {
     features: Vec<Request>,
     weight: Option<usize>,
     group: Option<usize>,
+    id: Option<usize>,
+    split: Option<usize>,
     time: Option<Request>,
     /// For a test file, how training wrote the features and then the targets.
     trained: Vec<Notation>,
@@ -76,6 +82,8 @@ impl Sample {
             features: roles.candidates.iter().map(request).collect(),
             weight: roles.weight,
             group: roles.group,
+            id: roles.id,
+            split: roles.split,
             time: by_time.then(|| roles.time.or_else(guess_time)).flatten().as_ref().map(request),
             trained: Vec::new(),
         };
@@ -127,6 +135,8 @@ impl Sample {
             features: located.collect(),
             weight: spec.weight.as_ref().and_then(|name| file.position(name).ok()),
             group: group_column(spec).and_then(|name| file.position(name).ok()),
+            id: None,
+            split: None,
             time: None,
             trained: trained.iter().map(|&(notation, _)| notation).collect(),
         };
@@ -160,6 +170,8 @@ impl Sample {
             targets: columns.by_ref().take(requests.targets.len()).collect(),
             weight: requests.weight.and_then(|_| columns.next()),
             group: requests.group.and_then(|_| columns.next()),
+            id: requests.id.and_then(|_| columns.next()),
+            split: requests.split.and_then(|_| columns.next()),
             time: columns.next(),
             lines: table.lines,
             summary,
@@ -170,8 +182,8 @@ impl Sample {
 
     /// Adds what only the values tell: the number of levels, and the span of dates.
     fn complete_summary(&mut self) {
-        let columns =
-            self.features.iter().chain(&self.targets).chain(&self.weight).chain(&self.group);
+        let others = [&self.weight, &self.group, &self.id, &self.split].into_iter().flatten();
+        let columns = self.features.iter().chain(&self.targets).chain(others);
         for (summary, column) in self.summary.columns.iter_mut().zip(columns) {
             let values = || column.values.iter().copied().filter(|value| !value.is_nan());
             let remark = match column.kind {
@@ -195,13 +207,13 @@ impl Sample {
 impl Requests {
     fn all(&self) -> impl Iterator<Item = Request> {
         let weight = self.weight.map(|at| (at, Some(ColumnType::Number)));
-        let group = self.group.map(|at| (at, Some(ColumnType::Category)));
+        let labels = [self.group, self.id, self.split].into_iter().flatten();
         self.features
             .iter()
             .chain(&self.targets)
             .copied()
             .chain(weight)
-            .chain(group)
+            .chain(labels.map(|at| (at, Some(ColumnType::Category))))
             .chain(self.time)
     }
 }
