@@ -6,6 +6,7 @@
 mod cache;
 mod commands;
 mod config;
+mod git;
 mod names;
 mod publish;
 mod results;
@@ -19,19 +20,24 @@ mod terminal;
 use std::path::Path;
 use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::Parser;
 use ridgebook_experiments::Engine;
 
 use commands::{Cli, Exit};
 pub use snapshot::WithinLastDigit;
 
-// The system allocator hands large blocks back, and faulting them in again costs a fifth of a small fit.
+// The system's allocator returns large blocks to the kernel at once. Getting them back takes a
+// fifth of the time of a small fit.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let exit = Cli::parse().run().unwrap_or_else(|error| {
+    let printed = |exit| {
+        terminal::check_printed().context("could not write to standard output").map(|()| exit)
+    };
+    let exit = Cli::parse().run().and_then(printed).unwrap_or_else(|error| {
         terminal::complain(&error);
         Exit::Fault
     });

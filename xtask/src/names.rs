@@ -11,6 +11,14 @@ pub fn is_plain(word: &str) -> bool {
     !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
 }
 
+/// Whether Windows opens a device for a file of this name, whatever its extension.
+pub fn is_device(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let is_digit = |c: char| c.is_ascii_digit() || "¹²³".contains(c);
+    matches!(name.as_str(), "con" | "prn" | "aux" | "nul")
+        || matches!(name.strip_suffix(is_digit), Some("com" | "lpt"))
+}
+
 /// The name of the field `key` of the record `parent`.
 pub fn field(parent: &str, key: &str) -> String {
     join(parent, &part(key))

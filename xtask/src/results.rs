@@ -13,14 +13,14 @@ const VARIANTS: &str = "variants";
 pub struct Results {
     pub numbers: Numbers,
     /// One for each variant.
-    pub fits: Vec<Fit>,
+    pub fits: Vec<FitSummary>,
     /// The tuned bandwidths at which it ran.
     #[serde(with = "as_json")]
     pub pins: Pins,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Fit {
+pub struct FitSummary {
     pub variant: Option<String>,
     pub headlines: Vec<Headline>,
     pub notes: Vec<String>,
@@ -40,7 +40,7 @@ pub struct RowDigests {
 }
 
 impl Results {
-    pub fn new(fits: Vec<(Fit, Numbers)>, pins: Pins) -> Self {
+    pub fn new(fits: Vec<(FitSummary, Numbers)>, pins: Pins) -> Self {
         let (mut numbers, mut variants) = (Numbers::default(), Numbers::default());
         let mut kept = Vec::new();
         for (fit, own) in fits {
@@ -68,7 +68,7 @@ impl Results {
     }
 }
 
-impl Fit {
+impl FitSummary {
     /// The name of one of its headline numbers among the stage's.
     pub fn name_of(&self, headline: &Headline) -> String {
         match &self.variant {

@@ -1,5 +1,8 @@
-//! The record of each stage's last run, and whether it still holds. Only contents count.
+//! The record of each stage's last run, and whether it still holds.
+//!
+//! Files are compared by their contents, never by their times.
 
+mod baseline;
 mod program;
 mod reason;
 
@@ -19,16 +22,18 @@ pub use reason::{Inputs, Reason, in_words};
 use crate::config::StageConfig;
 use crate::results::Results;
 use crate::snapshot::{Snapshot, Store};
+use crate::storage::output_set::{Output, OutputSet};
 use crate::storage::sealed::Format;
-use crate::storage::shelf::{Output, Shelf};
-use crate::storage::{Digest, atomic, digest, digest_of_file, remove_if_present};
+use crate::storage::{Digest, atomic, digest, digest_of_file, names_in, remove_if_present};
 use crate::study::Study;
 
 const RECORD: Format = Format { kind: "record", version: 1 };
+const LEDGER: &str = "ledger";
 const STALE_MARK: &str = "STALE.txt";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Record {
+    // These two stay first, since later releases read them: see `baseline`.
     program: Digest,
     pub inputs: Inputs,
     /// What it took over from the stage that it builds on.
@@ -64,10 +69,11 @@ impl State {
         self.record.as_ref().filter(|_| self.reasons.is_empty())
     }
 
-    /// Adds the reason that the state of the stage's parent gives, if it gives one.
-    pub fn heed(&mut self, parent_name: &str, parent: &Self) {
+    /// Marks the stage as stale if its parent is, or if its parent has selected other values since.
+    pub fn check_parent(&mut self, parent_name: &str, parent: &Self) {
         let Some(record) = &self.record else { return };
-        // Outputs that are written again come out the same, and the program is a reason by itself.
+        // A parent that only writes its outputs again selects the same values. A changed program
+        // is among this stage's own reasons already.
         let harmless = |reason: &Reason| {
             matches!(reason, Reason::OutputMissing(_) | Reason::OutputAltered(_) | Reason::Program)
         };
@@ -97,12 +103,12 @@ impl<'a> Cache<'a> {
     }
 
     /// The state of every stage, in the order of the config.
-    pub fn survey(&self) -> Result<Vec<State>> {
-        self.survey_by(|_| true)
+    pub fn states(&self) -> Result<Vec<State>> {
+        self.states_counting(|_| true)
     }
 
-    /// The state of every stage, by those of its own reasons that `count`.
-    pub fn survey_by(&self, count: impl Fn(&Reason) -> bool) -> Result<Vec<State>> {
+    /// The state of every stage, ignoring the reasons for which `count` is false.
+    pub fn states_counting(&self, count: impl Fn(&Reason) -> bool) -> Result<Vec<State>> {
         let config = &self.study.config;
         let mut states: Vec<_> =
             config.stages.iter().map(|stage| self.state(stage)).collect::<Result<_>>()?;
@@ -110,13 +116,13 @@ impl<'a> Cache<'a> {
             states[index].reasons.retain(&count);
             if let Some(parent) = config.stages[index].parent {
                 let [state, parent_state] = states.get_disjoint_mut([index, parent])?;
-                state.heed(&config.stages[parent].name, parent_state);
+                state.check_parent(&config.stages[parent].name, parent_state);
             }
         }
         Ok(states)
     }
 
-    /// A stage's state, but for what the stage that it builds on has selected.
+    /// A stage's state by itself. [`State::check_parent`] adds what depends on its parent.
     pub fn state(&self, stage: &StageConfig) -> Result<State> {
         let file = fs::read(self.file(&stage.name, "record")).unwrap_or_default();
         let record =
@@ -158,7 +164,7 @@ impl<'a> Cache<'a> {
         results: Results,
         outputs: &[Output],
     ) -> Result<Record> {
-        self.shelf(&stage.name).replace(outputs)?;
+        self.output_set(&stage.name).replace(outputs)?;
         let record = Record {
             inputs: self.inputs(stage),
             inherited: inherited.cloned(),
@@ -183,13 +189,22 @@ impl<'a> Cache<'a> {
     /// Removes what was written for a stage that the config no longer has.
     pub fn forget(&self, stage: &str) -> Result<()> {
         remove_if_present(&self.file(stage, "record"))?;
+        remove_if_present(&self.file(stage, baseline::EXTENSION))?;
         remove_if_present(&self.stale_mark(stage))?;
-        self.shelf(stage).replace(&[])
+        self.output_set(stage).replace(&[])
     }
 
     /// The outputs of a stage, or of the study as a whole.
-    pub fn shelf(&self, owner: &str) -> Shelf<'a> {
-        Shelf { folder: &self.study.out, ledger: self.file(owner, "ledger") }
+    pub fn output_set(&self, owner: &str) -> OutputSet<'a> {
+        OutputSet { folder: &self.study.out, ledger: self.file(owner, LEDGER) }
+    }
+
+    /// Every file that the program has written under `out/`, and the marks that it may leave there.
+    pub fn outputs(&self) -> Vec<PathBuf> {
+        let files = names_in(&self.study.cache());
+        let owners = files.iter().filter_map(|file| file.strip_suffix(LEDGER)?.strip_suffix('.'));
+        let marks = self.study.config.stage_names().map(|stage| self.stale_mark(stage));
+        owners.flat_map(|owner| self.output_set(owner).paths()).chain(marks).collect()
     }
 
     pub fn file(&self, owner: &str, extension: &str) -> PathBuf {

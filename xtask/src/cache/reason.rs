@@ -38,7 +38,7 @@ impl Inputs {
             SettingChange::between(&old.settings, &self.settings).into_iter().map(Reason::Setting);
         let files = self.files.iter().filter_map(|(path, digest)| match digest {
             None => Some(Reason::DataUnreadable(path.clone())),
-            // Another path is a changed setting already.
+            // A path that is new shows as a changed setting, so it is not listed again.
             Some(_) => (old.files.get(path)? != digest).then(|| Reason::Data(path.clone())),
         });
         settings.chain(files).collect()

@@ -33,8 +33,8 @@ impl Accept {
             chosen.retain(|_| !live.is_empty());
         }
 
-        // After `--retune` the last run is at other bandwidths than the pins, and is to replace them.
-        let states = cache.survey_by(|reason| *reason != Reason::Pins)?;
+        // A run under `--retune` differs from the pins on purpose, so that does not make it stale.
+        let states = cache.states_counting(|reason| *reason != Reason::Pins)?;
         let (mut records, mut errors) = (vec![None; states.len()], Vec::new());
         for index in chosen {
             let (name, state) = (study.config.stages[index].name.as_str(), &states[index]);
@@ -50,8 +50,11 @@ impl Accept {
                 .ok_or_else(stale)
                 .and_then(|record| store.accept(name, &record.snapshot()))
             {
-                Ok(written) => {
-                    say!("{name}: {}", if written { "accepted" } else { "matches already" });
+                Ok(replaced) => {
+                    say!(
+                        "{name}: {}",
+                        if replaced.is_some() { "accepted" } else { "matches already" }
+                    );
                     records[index] = state.current();
                 }
                 Err(error) => errors.push(error),
@@ -60,7 +63,7 @@ impl Accept {
         remove_orphans(study, &cache, &orphans)?;
         if records.iter().any(Option::is_some) {
             // The report marks the stages that are not accepted.
-            let states = cache.survey()?;
+            let states = cache.states()?;
             let states: Vec<_> = states.iter().collect();
             let accepted = |index: usize| records[index].is_some();
             errors.extend(report::write(study, &cache, &states, accepted).err());

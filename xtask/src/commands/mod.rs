@@ -1,6 +1,8 @@
 //! The command line, with one module for each command.
 
 mod accept;
+mod blame;
+mod changelog;
 mod diff;
 mod init;
 mod predict;
@@ -43,6 +45,8 @@ enum Command {
     Predict(predict::Predict),
     /// Write a config for a data file
     Init(init::Init),
+    /// Print what each release changed, with the steps to upgrade a study
+    Changelog,
 }
 
 const EXIT_CODES: &str = "\
@@ -77,6 +81,7 @@ impl Cli {
             Command::Verify(command) => command.run(&study()?),
             Command::Predict(command) => command.run(&study()?),
             Command::Init(command) => command.run(config),
+            Command::Changelog => Ok(changelog::run()),
         }
     }
 }

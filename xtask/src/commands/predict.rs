@@ -1,8 +1,8 @@
 //! `predict`: a stage's saved model, applied to new rows.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use ridgebook_experiments::Predicted;
@@ -11,13 +11,15 @@ use super::Exit;
 use crate::cache::{Cache, in_words};
 use crate::config::{StageConfig, Variant};
 use crate::names;
+use crate::publish::gallery;
 use crate::results::fit_name;
 use crate::run::model_file;
 use crate::saved_model::SavedModel;
-use crate::storage::atomic::{Draft, cannot_write, folder_of};
-use crate::storage::{read_if_present, same_file};
+use crate::storage::atomic::{PendingFile, cannot_write};
+use crate::storage::{read_if_present, resolve};
 use crate::study::Study;
 use crate::terminal::progress::Display;
+use crate::terminal::sink::Sink;
 use crate::terminal::{counted, say, tell};
 
 #[derive(clap::Args)]
@@ -37,34 +39,38 @@ pub struct Predict {
 impl Predict {
     pub fn run(self, study: &Study) -> Result<Exit> {
         let (stage, variant) = self.fit(study)?;
-        self.check_output(study)?;
+        let is_stdout = ["-", "/dev/stdout"].iter().any(|name| self.output.as_os_str() == *name);
+        if !is_stdout {
+            self.check_output(study)?;
+        }
         let model = current_model(study, stage, variant)?.model;
         let options = &study.config.datasets[&variant.dataset].spec.read;
         let predict = |file: &mut (dyn Write + Send)| {
             let progress = Display::default().track(&self.stage);
-            let mut writer = BufWriter::new(file);
-            let predicted = model.predict_file(
-                &self.input,
-                options,
-                &mut writer,
-                !self.no_intervals,
-                &progress,
-            )?;
-            writer.flush().with_context(|| cannot_write(&self.output))?;
-            anyhow::Ok(predicted)
+            let mut writer = BufWriter::new(Sink::new(file));
+            let intervals = !self.no_intervals;
+            let predicted =
+                model.predict_file(&self.input, options, &mut writer, intervals, &progress);
+            let flushed = writer.flush();
+            writer.get_mut().check().with_context(|| cannot_write(&self.output))?;
+            if writer.get_ref().is_closed() {
+                return Ok(None);
+            }
+            flushed?;
+            anyhow::Ok(Some(predicted?))
         };
-        let is_stdout = ["-", "/dev/stdout"].iter().any(|name| self.output.as_os_str() == *name);
-        let Predicted { rows, read } = if is_stdout {
+        let predicted = if is_stdout {
             predict(&mut io::stdout())?
         } else if fs::metadata(&self.output).is_ok_and(|output| !output.is_file()) {
             // A pipe or a device cannot be replaced.
             predict(&mut File::create(&self.output).with_context(|| cannot_write(&self.output))?)?
         } else {
-            let draft = Draft::new(&self.output.canonicalize().unwrap_or(self.output.clone()))?;
-            let predicted = predict(&mut draft.file())?;
-            draft.commit()?;
+            let pending = PendingFile::new(&resolve(&self.output))?;
+            let predicted = predict(&mut pending.file())?;
+            pending.commit()?;
             predicted
         };
+        let Some(Predicted { rows, read }) = predicted else { return Ok(Exit::Matches) };
         let mut lines = vec![read];
         if model.is_approximate() {
             lines.push("The model is approximate (Nyström).".to_owned());
@@ -107,31 +113,53 @@ impl Predict {
     }
 
     fn check_output(&self, study: &Study) -> Result<()> {
-        let output = self.output.display();
+        let (output, place) = (self.output.display(), resolve(&self.output));
         ensure!(
-            !same_file(&self.input, &self.output),
+            resolve(&self.input) != place,
             "{output} is the input; name another file with --output"
         );
         ensure!(
             !self.output.extension().is_some_and(|end| end.eq_ignore_ascii_case("xlsx")),
             "predictions are written as CSV, which a spreadsheet opens; end {output} in .csv"
         );
-        let data = study
-            .config
-            .datasets
-            .values()
-            .flat_map(|dataset| dataset.files())
-            .map(|(_, path)| path);
-        let texts = study.config.prose.files.iter().map(PathBuf::as_path);
-        let mut kept = data
-            .chain(texts)
-            .map(|path| study.folder.join(path))
-            .chain([study.config_path.clone()]);
-        let is_kept = kept.any(|path| same_file(&path, &self.output))
-            || same_file(folder_of(&self.output), &study.snapshots);
-        ensure!(!is_kept, "{output} is part of the study; name another file with --output");
+        ensure!(
+            !is_part_of(study, &place)?,
+            "{output} is part of the study; name another file with --output"
+        );
+        ensure!(
+            !is_model_or_snapshot(&place),
+            "{output} is a saved model or a snapshot; name another file with --output"
+        );
         Ok(())
     }
+}
+
+/// Whether the study reads this file or the program writes it. `place` is resolved.
+fn is_part_of(study: &Study, place: &Path) -> Result<bool> {
+    let config = &study.config;
+    let data = config.datasets.values().flat_map(|dataset| dataset.files()).map(|(_, path)| path);
+    let cited = config.claims.iter().flat_map(|claim| &claim.data).chain(&config.prose.data);
+    let texts = cited.chain(&config.prose.files).map(PathBuf::as_path);
+    let models = config.stages.iter().flat_map(|stage| {
+        stage.variants.iter().map(|variant| model_file(&stage.name, variant.name.as_deref()))
+    });
+    let mut paths = (data.chain(texts).map(|path| study.folder.join(path)))
+        .chain(models.map(|file| study.out.join(file)))
+        .chain(Cache::open(study)?.outputs())
+        .chain(gallery::files(study))
+        .chain([study.config_path.clone(), study.cache(), study.snapshots.clone()]);
+    Ok(paths.any(|path| place.starts_with(resolve(&path))))
+}
+
+/// Knows these by their headers, so that a copy or another study's is safe too.
+fn is_model_or_snapshot(path: &Path) -> bool {
+    let mut start = Vec::new();
+    // Reading a named pipe would block.
+    if path.is_file() {
+        let _ = File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
+    }
+    let start = String::from_utf8_lossy(&start);
+    start.starts_with("ridgebook model, format") || start.contains("ridgebook snapshot, format")
 }
 
 fn current_model(study: &Study, stage: &StageConfig, variant: &Variant) -> Result<SavedModel> {

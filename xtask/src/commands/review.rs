@@ -3,13 +3,14 @@
 use anyhow::Error;
 
 use super::Exit;
-use crate::publish::{Findings, Mode};
+use crate::publish::{Mode, TextCheck};
 use crate::snapshot::{Changes, DATA_KEYS, SettingChange, Standing};
 use crate::terminal::table::Style;
 use crate::terminal::{complain, counted, say, tell};
 
 /// Changed numbers: the headline ones under the settings that moved them, then the others.
-pub fn change_tables(stages: &[(&str, &Changes)], style: Style) -> String {
+/// Each table has at most `most` rows.
+pub fn change_tables(stages: &[(&str, &Changes)], style: Style, most: usize) -> String {
     let (mut first, mut others) = (Vec::new(), Vec::new());
     for &(stage, changes) in stages {
         let row =
@@ -18,15 +19,22 @@ pub fn change_tables(stages: &[(&str, &Changes)], style: Style) -> String {
             let what = if DATA_KEYS.contains(&key.as_str()) { "other rows" } else { "setting" };
             row([key.clone(), shortened(old), shortened(new), what.to_owned()])
         };
+        let Changes { old_release: old, new_release: new, .. } = changes;
+        let release = || row(["ridgebook", old, new, "release"].map(str::to_owned));
+        first.extend((old != new).then(release));
         first.extend(changes.settings.iter().map(setting));
-        // A stage whose headlines stand still must not drop out of the first table.
+        // If no headline changed, the first other change stands in, so that the table has the stage.
         let promoted = usize::from(changes.headlines.is_empty());
         let mut rest = changes.others.iter().map(|change| row(change.cells()));
         first.extend(changes.headlines.iter().map(|change| row(change.cells())));
         first.extend(rest.by_ref().take(promoted));
         others.extend(rest);
     }
-    let table = |rows| style.table(["stage", "name", "old", "new", "change"], rows);
+    let table = |rows: &[_]| {
+        let table =
+            style.table(["stage", "name", "old", "new", "change"], &rows[..most.min(rows.len())]);
+        table + &omitted(rows.len(), most)
+    };
     let summary = counted(others.len(), "other change");
     match style {
         _ if others.is_empty() => table(&first),
@@ -38,6 +46,14 @@ pub fn change_tables(stages: &[(&str, &Changes)], style: Style) -> String {
                 table(&others)
             )
         }
+    }
+}
+
+/// The paragraph that follows a list of `count` items, if it was cut to `most`.
+pub fn omitted(count: usize, most: usize) -> String {
+    match count.saturating_sub(most) {
+        0 => String::new(),
+        more => format!("\n\n…and {more} more, which `diff` lists without `--markdown`."),
     }
 }
 
@@ -75,7 +91,7 @@ pub fn report_standings<'a>(standings: impl Iterator<Item = (&'a str, &'a Standi
         }
     }
     if !changed.is_empty() {
-        say!("\n{}", change_tables(&changed, Style::Terminal));
+        say!("\n{}", change_tables(&changed, Style::Terminal, usize::MAX));
     }
     exit
 }
@@ -93,7 +109,7 @@ pub fn report_errors<'a>(errors: impl Iterator<Item = &'a Error>) -> Exit {
     if seen.is_empty() { Exit::Matches } else { Exit::Fault }
 }
 
-pub fn report_texts(findings: &Findings, mode: Mode) -> Exit {
+pub fn report_texts(findings: &TextCheck, mode: Mode) -> Exit {
     let outdated = if mode == Mode::Check { "Out of date:" } else { "Updated:" };
     for (heading, lines) in [
         (

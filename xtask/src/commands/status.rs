@@ -13,7 +13,7 @@ use crate::terminal::table::Style;
 
 pub fn run(study: &Study) -> Result<Exit> {
     let _lock = Lock::to_read(&study.cache())?;
-    let states = Cache::open(study)?.survey()?;
+    let states = Cache::open(study)?.states()?;
     let describe = |(name, state): (&str, &State)| {
         let standing =
             state.current().map(|record| Store(&study.snapshots).compare(name, &record.snapshot()));

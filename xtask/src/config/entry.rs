@@ -185,7 +185,7 @@ impl<'a> Entry<'a> {
         }
     }
 
-    /// The value in one spelling for all that mean the same.
+    /// The value in a standard spelling, so that `1`, `1.0` and `1e0` compare equal.
     pub fn canonical(&self) -> String {
         match self.value {
             DeValue::String(text) => serde_json::Value::from(text.as_ref()).to_string(),

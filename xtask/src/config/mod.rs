@@ -33,7 +33,7 @@ const KEYS: &[&str] =
     &["title", "seed", "figures", "diagnostics", "memory", "datasets", "stages", "claims", "prose"];
 const DEFAULT_MEMORY: u64 = 4 << 30;
 
-/// Settings that differ from their defaults, each value in one spelling for all that mean the same.
+/// The settings that differ from their defaults. Equal values, such as `1` and `1.0`, are spelt alike.
 pub type Settings = BTreeMap<String, String>;
 
 #[derive(Debug, Clone)]
@@ -214,7 +214,12 @@ fn named_tables<'a>(top: &Fields<'a>, key: &str, problems: &mut Problems) -> Vec
                 key_at,
                 format!("{name:?} cannot be a name: use up to {most} letters, digits, `_` and `-`"),
             );
-        } else if let Some(twin) = seen.insert(name.to_lowercase(), name) {
+        } else if names::is_device(name) {
+            problems.add(
+                key_at,
+                format!("`{name}` cannot be a name: Windows keeps it for a device; rename it"),
+            );
+        } else if let Some(twin) = seen.insert(name.to_uppercase().to_lowercase(), name) {
             problems.add(
                 key_at,
                 format!("`{name}` and `{twin}` are one name to some file systems; rename one"),

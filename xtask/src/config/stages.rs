@@ -69,11 +69,11 @@ pub(super) struct Reader<'a> {
 }
 
 /// A stage as far as its config tells: it lacks the values that its ancestors will select.
-struct Outline {
+struct PartialStage {
     config: StageConfig,
     stage: Stage,
-    /// Those of its ancestors, each under the ancestor's name, and its own likewise.
-    bequest: Settings,
+    /// Its own settings and its ancestors', each as `STAGE.KEY`, for the stages that build on it.
+    lineage_settings: Settings,
 }
 
 impl<'a> Reader<'a> {
@@ -88,7 +88,7 @@ impl<'a> Reader<'a> {
         let mut order: Vec<_> = (0..fields.len()).map(|index| (depth(index), index)).collect();
         order.sort_unstable();
 
-        let mut outlines: Vec<Option<Outline>> = fields.iter().map(|_| None).collect();
+        let mut partials: Vec<Option<PartialStage>> = fields.iter().map(|_| None).collect();
         for (depth, index) in order {
             let Some(fields) = &fields[index] else { continue };
             if depth > parents.len() {
@@ -97,10 +97,10 @@ impl<'a> Reader<'a> {
                     "`model` leads in a circle; give one stage a `dataset`",
                 );
             }
-            let parent = parents[index].and_then(|at| Some((at, outlines[at].as_ref()?)));
-            outlines[index] = self.outline(self.tables[index].key, fields, parent, problems);
+            let parent = parents[index].and_then(|at| Some((at, partials[at].as_ref()?)));
+            partials[index] = self.partial(self.tables[index].key, fields, parent, problems);
         }
-        outlines.into_iter().flatten().map(|outline| outline.config).collect()
+        partials.into_iter().flatten().map(|partial| partial.config).collect()
     }
 
     fn stage_named(&self, entry: &Entry) -> Checked<usize> {
@@ -109,13 +109,13 @@ impl<'a> Reader<'a> {
         names().position(|other| other == name).ok_or_else(|| entry.unknown(name, names()))
     }
 
-    fn outline(
+    fn partial(
         &self,
         name: &str,
         fields: &Fields,
-        parent: Option<(usize, &Outline)>,
+        parent: Option<(usize, &PartialStage)>,
         problems: &mut Problems,
-    ) -> Option<Outline> {
+    ) -> Option<PartialStage> {
         let kinds = Kind::ALL.map(|kind| (kind.name(), kind));
         let kind = fields.require("kind", "what the stage does, such as `kind = \"sweep\"`");
         let kind = problems.keep(kind.and_then(|entry| entry.choice(&kinds)));
@@ -140,7 +140,8 @@ impl<'a> Reader<'a> {
         };
         let stages: Vec<_> =
             config.variants.iter().map(|variant| config.over(base.clone(), variant)).collect();
-        // A kernel or a rule that could not be read would make the keys that need it look idle.
+        // After a fault in `kernel` or `select`, the keys that depend on it would wrongly be
+        // reported as having no effect.
         if problems
             .0
             .iter()
@@ -159,11 +160,13 @@ impl<'a> Reader<'a> {
                 own.insert(entry.key.to_owned(), entry.canonical());
             }
         }
-        let mut bequest = parent.map(|(_, parent)| parent.bequest.clone()).unwrap_or_default();
-        config.settings.extend(bequest.clone().into_iter().chain(own.clone()));
+        let mut lineage_settings =
+            parent.map(|(_, parent)| parent.lineage_settings.clone()).unwrap_or_default();
+        config.settings.extend(lineage_settings.clone().into_iter().chain(own.clone()));
         config.settings.extend(self.data_settings(&config.variants));
-        bequest.extend(own.into_iter().map(|(key, value)| (format!("{name}.{key}"), value)));
-        Some(Outline { config, stage: stages.into_iter().next()?, bequest })
+        lineage_settings
+            .extend(own.into_iter().map(|(key, value)| (format!("{name}.{key}"), value)));
+        Some(PartialStage { config, stage: stages.into_iter().next()?, lineage_settings })
     }
 
     fn check_effects(
@@ -175,7 +178,8 @@ impl<'a> Reader<'a> {
     ) {
         for (entry, setting) in written {
             let lacks: Vec<_> = stages.iter().filter_map(|stage| setting.lacks(stage)).collect();
-            // Among variants a key may suit only some, but a γ that one ignored would mislead.
+            // A key need only suit one of the variants. `gamma` must suit all, or some would be
+            // tuned while the others are fixed.
             if lacks.len() == stages.len() || (entry.key == "gamma" && !lacks.is_empty()) {
                 problems.add(
                     &entry.key_at,

@@ -6,7 +6,7 @@ use ridgebook_render::{ClaimRow, Verdict};
 use super::{Printed, Records};
 use crate::config::Claim;
 use crate::names;
-use crate::snapshot::{Cell, Sheet};
+use crate::snapshot::{Cell, Listing};
 use crate::study::Study;
 use crate::terminal::table::Style;
 
@@ -20,7 +20,9 @@ pub fn check(study: &Study, records: &Records) -> Vec<(usize, ClaimRow)> {
         match (not_applicable(study, claim), records[claim.stage]) {
             (Some(why), _) => unchecked(why),
             (None, None) => unchecked("the stage is stale".to_owned()),
-            (None, Some(record)) => judge(study, claim, find(&record.results.numbers, &claim.name)),
+            (None, Some(record)) => {
+                compare(study, claim, find(&record.results.numbers, &claim.name))
+            }
         }
     };
     study.config.claims.iter().map(|claim| (claim.stage, check(claim))).collect()
@@ -35,7 +37,7 @@ pub fn not_applicable(study: &Study, claim: &Claim) -> Option<String> {
 pub fn find<'a>(numbers: &'a Numbers, name: &str) -> Result<&'a Value, String> {
     match names::lookup(numbers, name) {
         Some(Value::List(_) | Value::Record(_)) | None => {
-            let entries = Sheet::new(numbers, &[]).entries();
+            let entries = Listing::new(numbers, &[]).entries();
             let near = names::nearest(name, entries.iter().map(|(name, _)| name.as_str()));
             Err(format!(
                 "no such number{}",
@@ -54,7 +56,7 @@ pub fn as_real(value: &Value) -> Option<Real> {
     }
 }
 
-pub fn judge(study: &Study, claim: &Claim, found: Result<&Value, String>) -> ClaimRow {
+pub fn compare(study: &Study, claim: &Claim, found: Result<&Value, String>) -> ClaimRow {
     let value = match found {
         Ok(value) => value,
         Err(fault) => return row(study, claim, fault, Verdict::Fails),

@@ -5,14 +5,15 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::{Findings, Mode, Records};
+use super::{Mode, Records, TextCheck};
 use crate::cache::Record;
 use crate::config::GalleryFigure;
 use crate::names;
-use crate::snapshot::{Changes, Store};
+use crate::snapshot::{Cell, Changes, Store};
 use crate::storage::{atomic, digest, read_if_present, remove_if_present, stays_inside};
 use crate::study::Study;
 
@@ -20,7 +21,14 @@ const INDEX: &str = "index.txt";
 const HEADER: &str =
     "# Written by ridgebook: a hash of the numbers and settings that each figure shows.";
 
-pub fn check(study: &Study, records: &Records, mode: Mode, findings: &mut Findings) -> Result<()> {
+/// The copies and their index.
+pub fn files(study: &Study) -> impl Iterator<Item = PathBuf> {
+    let prose = &study.config.prose;
+    let names = prose.figures.iter().map(|figure| figure.file.as_str()).chain([INDEX]);
+    names.filter_map(|name| Some(study.folder.join(prose.gallery.as_ref()?).join(name)))
+}
+
+pub fn check(study: &Study, records: &Records, mode: Mode, findings: &mut TextCheck) -> Result<()> {
     let prose = &study.config.prose;
     let Some(gallery) = &prose.gallery else { return Ok(()) };
     let gallery = study.folder.join(gallery);
@@ -92,9 +100,13 @@ fn subject(study: &Study, stage: usize, record: &Record) -> String {
     if let Some(Ok(accepted)) = Store(&study.snapshots).read(&study.config.stages[stage].name)
         && Changes::between(&accepted, &shown).is_empty()
     {
-        shown.sheet = accepted.sheet;
+        shown.listing = accepted.listing;
     }
-    let numbers = shown.sheet.entries().into_iter().map(|(name, cell)| format!("{name} {cell}\n"));
+    let numbers = shown.listing.entries().into_iter().map(|(name, cell)| match cell {
+        // Committed indexes were hashed with this spelling.
+        Cell::Zero => format!("{name} 0.0\n"),
+        _ => format!("{name} {cell}\n"),
+    });
     let labels = record.inputs.settings.iter().filter(|(key, _)| key.ends_with("labels"));
     let settings =
         shown.settings.iter().chain(labels).map(|(key, value)| format!("{key} {value}\n"));

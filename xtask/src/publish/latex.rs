@@ -5,17 +5,26 @@ use crate::names;
 use crate::snapshot::Cell;
 use crate::study::Study;
 
+/// Defines `\result`, or stops if the paper has a macro of that name. A second study's file finds
+/// the first one's macro, which is the same. `\newresult` lasts only to the end of its group.
 const PREAMBLE: &str = r"% Written by ridgebook. Use \result{STAGE.NAME}; a stale or unknown name stops the build.
-\providecommand{\result}[1]{\ifcsname ridgebook:\detokenize{#1}\endcsname
+\def\ridgebookresult#1{\ifcsname ridgebook:\detokenize{#1}\endcsname
   \csname ridgebook:\detokenize{#1}\endcsname
   \else\PackageError{ridgebook}{No result `\detokenize{#1}'}{Run ridgebook reproduce.}\fi}
-\providecommand{\newresult}[2]{\expandafter\def\csname ridgebook:\detokenize{#1}\endcsname{#2}}
+\providecommand{\ridgebookmacro}{result}
+\expandafter\ifx\csname\ridgebookmacro\endcsname\relax
+  \expandafter\let\csname\ridgebookmacro\endcsname\ridgebookresult\fi
+\expandafter\ifx\csname\ridgebookmacro\endcsname\ridgebookresult\else
+  \PackageError{ridgebook}{The paper has its own \expandafter\string\csname\ridgebookmacro\endcsname.
+    Name another before the input, as in \string\newcommand{\string\ridgebookmacro}{study}}{}\fi
+\begingroup
+\def\newresult#1#2{\expandafter\gdef\csname ridgebook:\detokenize{#1}\endcsname{#2}}
 ";
 
 pub fn macros(study: &Study, records: &Records) -> String {
     let mut text = PREAMBLE.to_owned();
     for (stage, record) in study.config.stage_names().zip(records) {
-        for (name, cell) in record.iter().flat_map(|record| record.snapshot().sheet.entries()) {
+        for (name, cell) in record.iter().flat_map(|record| record.snapshot().listing.entries()) {
             text += &format!(
                 "\\newresult{{{}}}{{{}}}\n",
                 key(&names::join(stage, &name)),
@@ -23,7 +32,7 @@ pub fn macros(study: &Study, records: &Records) -> String {
             );
         }
     }
-    text
+    text + "\\endgroup\n"
 }
 
 /// A name without its quotes, and with what TeX would act on as `+` and a code in hexadecimal.

@@ -1,7 +1,7 @@
 //! Where a study's numbers meet its readers: claims, prose, the gallery, the report and LaTeX.
 
 pub mod claims;
-mod gallery;
+pub mod gallery;
 mod latex;
 mod marks;
 mod printed;
@@ -20,7 +20,7 @@ pub type Records<'a> = [Option<&'a Record>];
 
 /// What a look at the texts and the gallery found.
 #[derive(Debug, Default)]
-pub struct Findings {
+pub struct TextCheck {
     /// Numbers and figures that were out of date.
     pub outdated: Vec<String>,
     /// Faults that accepting cannot mend.
@@ -35,10 +35,10 @@ pub enum Mode {
     Rewrite,
 }
 
-/// Holds the numbers in prose and the gallery against `records`.
-pub fn texts(study: &Study, records: &Records, mode: Mode) -> Result<Findings> {
+/// Compares the numbers in prose, and the gallery, with `records`.
+pub fn texts(study: &Study, records: &Records, mode: Mode) -> Result<TextCheck> {
     let config = &study.config;
-    let (mut findings, mut records) = (Findings::default(), records.to_vec());
+    let (mut findings, mut records) = (TextCheck::default(), records.to_vec());
     for (stage, record) in config.stages.iter().zip(&mut records) {
         if let Some(other) = study.other_data(stage, &config.prose.data)
             && record.take().is_some()

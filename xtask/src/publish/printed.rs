@@ -57,11 +57,15 @@ impl Printed {
     pub fn restyle(self, value: f64, extra: usize) -> String {
         let value = value * self.scale();
         let significant = self.digits.unsigned_abs().to_string().len();
-        let mut text = if self.scientific {
+        let mut text = if value == 0.0 {
+            // The decimals stay, or a later value would be compared to none.
+            let decimals = if self.scientific { 0 } else { (-self.place).max(0) as usize };
+            format!("{:.decimals$}", 0.0)
+        } else if self.scientific {
             format!("{value:.0$e}", significant - 1 + extra)
         } else {
             // A number that has shrunk gains decimals, so that it does not lose its digits.
-            let leading = if value == 0.0 { 0 } else { value.abs().log10().floor() as i32 };
+            let leading = value.abs().log10().floor() as i32;
             let kept = if self.place < 0 { significant as i32 } else { 1 };
             let needed = if self.digits == 0 { 0 } else { kept - 1 - leading };
             format!("{value:.0$}", needed.max(-self.place).max(0) as usize + extra)
@@ -119,6 +123,8 @@ mod tests {
             ("1,024", -1_234_567.0, "-1,234,567"),
             ("400", 40.0, "40"),
             ("2", 0.03, "0.03"),
+            ("1.7e-9", 0.0, "0"),
+            ("99.3%", -0.0, "0.0%"),
         ] {
             assert_eq!(text.parse::<Printed>().unwrap().restyle(value, 0), expected);
         }

@@ -8,7 +8,7 @@ use ridgebook_experiments::numbers::Value;
 
 use super::claims::{as_real, find};
 use super::marks::{Mark, PLACEHOLDER, marks};
-use super::{Findings, Mode, Printed, Records};
+use super::{Mode, Printed, Records, TextCheck};
 use crate::names;
 use crate::storage::atomic;
 use crate::study::Study;
@@ -21,7 +21,7 @@ pub fn check(
     file: &Path,
     records: &Records,
     mode: Mode,
-    findings: &mut Findings,
+    findings: &mut TextCheck,
 ) -> Result<()> {
     let (config, path) = (&study.config, study.folder.join(file));
     let text = fs::read_to_string(&path).map_err(|error| {

@@ -9,7 +9,7 @@ use ridgebook_render::{Figure, Provenance, Report, ReportStage};
 
 use super::{claims, latex};
 use crate::cache::{Cache, State, in_words};
-use crate::run::{Part, parts_file};
+use crate::run::{ReportPart, parts_file};
 use crate::snapshot::{Standing, Store};
 use crate::storage::{Digest, atomic, digest};
 use crate::study::{DEFAULT_CONFIG, Study};
@@ -22,7 +22,8 @@ type Receipt = (Digest, BTreeMap<String, Digest>);
 
 /// Writes both files unless they are current, and gives the report's path.
 ///
-/// `known_to_match` spares a stage, by its position, another comparison with its snapshot.
+/// `known_to_match` says, by position, which stages the caller has already found to match their
+/// snapshots. Only the others are compared here.
 pub fn write(
     study: &Study,
     cache: &Cache,
@@ -72,7 +73,7 @@ pub fn write(
         });
         let files = [(REPORT, page), (MACROS, latex::macros(study, &records))]
             .map(|(name, text)| (name.to_owned(), text.into_bytes()));
-        cache.shelf(REPORT).replace(&files)?;
+        cache.output_set(REPORT).replace(&files)?;
         let receipt: Receipt =
             (key, files.into_iter().map(|(name, bytes)| (name, digest(&bytes))).collect());
         atomic::write(&receipt_file, &serde_json::to_vec(&receipt)?)?;
@@ -85,11 +86,12 @@ fn sections(study: &Study, stage: &str, state: &State, unaccepted: bool) -> Vec<
     let stored =
         state.record.as_ref().and_then(|_| fs::read(study.out.join(parts_file(stage))).ok());
     let parts = stored.and_then(|json| serde_json::from_slice(&json).ok());
-    let parts = parts.unwrap_or_else(|| vec![Part { name: stage.to_owned(), ..Part::default() }]);
+    let parts = parts
+        .unwrap_or_else(|| vec![ReportPart { name: stage.to_owned(), ..ReportPart::default() }]);
     let figure = |file: String| {
         Some(Figure { bytes: fs::read(study.out.join(stage).join(&file)).ok()?, file })
     };
-    let section = |part: Part| ReportStage {
+    let section = |part: ReportPart| ReportStage {
         name: part.name,
         section: part.section,
         figures: part.figures.into_iter().filter_map(figure).collect(),

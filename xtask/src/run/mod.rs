@@ -14,12 +14,12 @@ use ridgebook_experiments::{Engine, Progress, StageError, memory_needed};
 
 use budget::Budget;
 use datasets::{Datasets, Loaded};
-pub use outputs::{Part, fit_folder, model_file, outputs, parts_file};
+pub use outputs::{ReportPart, fit_folder, model_file, outputs, parts_file};
 pub use schedule::side_by_side;
 
 use crate::cache::Cache;
 use crate::config::{StageConfig, Variant};
-use crate::results::{Fit, Results, fit_name};
+use crate::results::{FitSummary, Results, fit_name};
 use crate::snapshot::{Pins, Snapshot, Store, pin_key};
 use crate::study::Study;
 use crate::terminal::progress::Display;
@@ -32,20 +32,20 @@ pub struct Runner<'a> {
     budget: Budget,
 }
 
-/// What a stage hands to those that build on it.
-pub struct Heritage {
+/// A stage's settings, with the σ and λ that it selected: what `model = "STAGE"` refers to.
+pub struct SelectedModel {
     stage: Stage,
     pub selection: Selection,
 }
 
-impl Heritage {
+impl SelectedModel {
     pub fn of(stage: &StageConfig, inherited: Option<&Self>, results: &Results) -> Option<Self> {
         let selection = results.selection()?.clone();
         Some(Self { stage: resolve(stage, stage.variants.first()?, inherited), selection })
     }
 }
 
-fn resolve(stage: &StageConfig, variant: &Variant, inherited: Option<&Heritage>) -> Stage {
+fn resolve(stage: &StageConfig, variant: &Variant, inherited: Option<&SelectedModel>) -> Stage {
     let base = match inherited {
         Some(parent) => Stage::building_on(stage.kind, &parent.stage, &parent.selection),
         None => Stage::new(stage.kind),
@@ -54,7 +54,8 @@ fn resolve(stage: &StageConfig, variant: &Variant, inherited: Option<&Heritage>)
 }
 
 impl<'a> Runner<'a> {
-    /// A runner for the `planned` stages. With a `cache`, data must match the hashes taken for it.
+    /// A runner for the `planned` stages. With a `cache`, a data file that changes between being
+    /// hashed and being loaded is an error.
     pub fn new(
         study: &'a Study,
         planned: &[usize],
@@ -76,7 +77,7 @@ impl<'a> Runner<'a> {
     pub fn run<T>(
         &self,
         stage: &StageConfig,
-        inherited: Option<&Heritage>,
+        inherited: Option<&SelectedModel>,
         pinned: &Pins,
         progress: &dyn Progress,
         finish: impl FnOnce(Results, Vec<Outcome>) -> Result<T>,
@@ -109,13 +110,13 @@ impl<'a> Runner<'a> {
             }
             finish(Results::new(fits, pins), outcomes)
         };
-        // The other stages still run, and those that wait for this one must not wait for ever.
+        // A panic becomes this stage's error. Otherwise the stages that build on it would wait for ever.
         catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
             Err(anyhow!("{} stopped on a fault in ridgebook; please report it", stage.name))
         })
     }
 
-    /// Says that a planned stage is over, whether it ran or not, so that its data may be freed.
+    /// Frees the data that no later stage needs. Call it for each planned stage, run or not.
     pub fn release(&self, stage: &StageConfig) {
         stage.variants.iter().for_each(|variant| self.datasets.release(&variant.dataset));
     }
@@ -148,8 +149,8 @@ impl<'a> Runner<'a> {
     }
 }
 
-fn fit(variant: &Variant, outcome: &Outcome, loaded: &Loaded) -> Fit {
-    Fit {
+fn fit(variant: &Variant, outcome: &Outcome, loaded: &Loaded) -> FitSummary {
+    FitSummary {
         variant: variant.name.clone(),
         headlines: outcome.headlines.clone(),
         notes: outcome.notes.clone(),
@@ -160,12 +161,12 @@ fn fit(variant: &Variant, outcome: &Outcome, loaded: &Loaded) -> Fit {
     }
 }
 
-/// What `stage` takes over from its parent, whose own heritage is absent if it failed.
-pub fn inheritance<'h>(
+/// The model that `stage` builds on, if any. It is an error that a parent failed and has none.
+pub fn parent_model<'h>(
     study: &Study,
     stage: &StageConfig,
-    parent: Option<&'h Heritage>,
-) -> Result<Option<&'h Heritage>> {
+    parent: Option<&'h SelectedModel>,
+) -> Result<Option<&'h SelectedModel>> {
     let Some(index) = stage.parent else { return Ok(None) };
     let failed =
         || format!("{} builds on {}, which failed", stage.name, study.config.stages[index].name);
@@ -180,24 +181,27 @@ pub fn recompute(
 ) -> Vec<(usize, Result<Snapshot>)> {
     let planned = study.config.with_ancestors(chosen);
     let (runner, display) = (Runner::new(study, &planned, engine, None), Display::default());
-    let ended =
-        side_by_side(&study.config, &planned, |stage, parent: Option<&(_, Option<Heritage>)>| {
+    let ended = side_by_side(
+        &study.config,
+        &planned,
+        |stage, parent: Option<&(_, Option<SelectedModel>)>| {
             let run = || {
                 let inherited =
-                    inheritance(study, stage, parent.and_then(|(_, heritage)| heritage.as_ref()))?;
+                    parent_model(study, stage, parent.and_then(|(_, selected)| selected.as_ref()))?;
                 let pins = Store(&study.snapshots).pins(&stage.name);
                 let progress = display.start(&stage.name, "to verify it");
                 let results =
                     runner.run(stage, inherited, &pins, &progress, |results, _| Ok(results))?;
                 Ok((
                     Ok(Snapshot::new(&results, &stage.settings)),
-                    Heritage::of(stage, inherited, &results),
+                    SelectedModel::of(stage, inherited, &results),
                 ))
             };
             let ended = run().unwrap_or_else(|error| (Err(error), None));
             runner.release(stage);
             ended
-        });
+        },
+    );
     let wanted = |(index, ended): (usize, Option<(Result<Snapshot>, _)>)| {
         let (snapshot, _) = ended?;
         (chosen.contains(&index) || snapshot.is_err()).then_some((index, snapshot))

@@ -10,12 +10,12 @@ use crate::cache::Inputs;
 use crate::config::StageConfig;
 use crate::results::{Results, fit_name};
 use crate::saved_model;
-use crate::storage::shelf::Output;
+use crate::storage::output_set::Output;
 use crate::study::CACHE;
 
 /// One section of the report, as it is kept between runs.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Part {
+pub struct ReportPart {
     pub name: String,
     pub section: Section,
     /// File names in the stage's folder.
@@ -74,7 +74,7 @@ pub fn outputs(
     }
     let mut parts = Vec::new();
     for (title, Drawn { figures, section }, read) in drawn {
-        parts.push(Part {
+        parts.push(ReportPart {
             name: title,
             section,
             figures: figures.iter().map(|figure| figure.file.clone()).collect(),

@@ -6,7 +6,8 @@ use std::str::FromStr;
 use ridgebook_experiments::numbers::{Real, Value};
 
 const SIGNIFICANT_DIGITS: i32 = 6;
-/// A bound is this many units, so that a value just under one unit stays inside it elsewhere.
+/// A bound is two units of its decimal place, since a value just under one unit on this machine
+/// may be just over it on another.
 const UNITS_IN_BOUND: f64 = 2.0;
 /// Two machines may disagree on how many digits are sound, but not by more than this.
 const DIGITS_OF_DOUBT: i32 = 2;
@@ -62,8 +63,11 @@ impl Cell {
     /// Counts and labels match exactly, other numbers within one unit of the last digit.
     pub fn matches(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Below { .. }, Self::Below { .. } | Self::Zero)
-            | (Self::Zero, Self::Below { .. }) => true,
+            // An exact zero is written `0`, and so it is read back as a count.
+            (
+                Self::Below { .. } | Self::Zero | Self::Count(0),
+                Self::Below { .. } | Self::Zero | Self::Count(0),
+            ) => true,
             (&Self::Number { digits, place }, &Self::Number { digits: others, place: at }) => {
                 within(1.0, (digits, place), (others, at))
             }
@@ -108,7 +112,7 @@ impl fmt::Display for Cell {
             Self::Count(count) => write!(f, "{count}"),
             Self::Label(ref label) => write!(f, "{}", serde_json::Value::from(label.as_str())),
             Self::Undefined => f.write_str("undefined"),
-            Self::Zero => f.write_str("0.0"),
+            Self::Zero => f.write_str("0"),
             Self::Below { place } => write!(f, "<{UNITS_IN_BOUND}e{place}"),
             Self::Number { digits, place } => {
                 let sign = if digits < 0 { "-" } else { "" };
@@ -182,7 +186,8 @@ mod tests {
             (9.779_918e-10, 1e-12, "9.8e-10"),
             (1.84e-11, 1e-12, "2e-11"),
             (-4e-16, 1e-12, "<2e-11"),
-            (0.0, 0.0, "0.0"),
+            (0.0, 0.0, "0"),
+            (-0.0, 0.0, "0"),
         ] {
             assert_eq!(cell(value, noise).to_string(), text);
         }
@@ -196,6 +201,10 @@ mod tests {
             ("9.99999", "10.0000", true),
             ("0.5", "0.419838", false),
             ("40", "41", false),
+            ("<1e-11", "0", true),
+            ("0.0", "0", true),
+            ("<1e-11", "1", false),
+            ("0", "1.00000e-30", false),
             ("<2e-11", "1e-11", true),
             ("<2e-11", "5e-11", false),
             ("<2e0", "0.419838", false),

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::{Cell, Snapshot};
 use crate::config::Settings;
 use crate::names;
+use crate::storage::Digest;
 use crate::terminal::{counted, with_digits};
 
 #[derive(Debug, Clone, Default)]
@@ -13,6 +14,12 @@ pub struct Changes {
     pub headlines: Vec<Change>,
     /// Each series is folded to its largest change.
     pub others: Vec<Change>,
+    pub old_release: String,
+    pub new_release: String,
+    /// The hashes of the old snapshot's rows.
+    pub old_rows: Vec<Digest>,
+    /// Whether the same search ended at other bandwidths.
+    pub retuned: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -33,7 +40,7 @@ pub struct Change {
 
 impl Changes {
     pub fn between(old: &Snapshot, new: &Snapshot) -> Self {
-        let (before, after) = (old.sheet.entries(), new.sheet.entries());
+        let (before, after) = (old.listing.entries(), new.listing.entries());
         let mut unpaired: HashMap<_, _> = before.iter().map(|(name, cell)| (name, cell)).collect();
         let mut all = Vec::new();
         for (name, cell) in &after {
@@ -45,12 +52,19 @@ impl Changes {
         let gone = before.iter().filter(|(name, _)| unpaired.contains_key(name));
         all.extend(gone.map(|(name, cell)| Change::new(name, Some(cell), None)));
         let is_headline =
-            |change: &Change| new.sheet.headlines().iter().any(|(name, _)| *name == change.name);
+            |change: &Change| new.listing.headlines().iter().any(|(name, _)| *name == change.name);
         let (headlines, others) = all.into_iter().partition(is_headline);
         Self {
             settings: SettingChange::between(&old.settings, &new.settings),
             headlines,
             others: folded(others),
+            old_release: old.release.clone(),
+            new_release: new.release.clone(),
+            old_rows: old.row_digests(),
+            retuned: new
+                .pins
+                .iter()
+                .any(|(key, pin)| old.pins.get(key).is_some_and(|old| old != pin)),
         }
     }
 

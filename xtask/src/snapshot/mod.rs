@@ -5,8 +5,8 @@
 
 mod cell;
 mod changes;
+mod listing;
 mod pins;
-mod sheet;
 mod store;
 mod thinning;
 
@@ -15,15 +15,19 @@ use std::path::Path;
 
 pub use cell::{Cell, decimal};
 pub use changes::{Changes, SettingChange};
+pub use listing::Listing;
 pub use pins::{Pins, pin_key, row_digests};
-pub use sheet::Sheet;
 pub use store::{Standing, Store};
 
 use crate::config::Settings;
 use crate::results::Results;
+use crate::storage::Digest;
 use crate::storage::sealed::{Format, Unreadable};
 
 const FORMAT: Format = Format { kind: "snapshot", version: 1 };
+pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
+/// The one release that did not name itself in its snapshots.
+const FIRST_RELEASE: &str = "0.1.0";
 /// Among the settings, these hold the hashes of the rows.
 pub const DATA_KEYS: [&str; 2] = ["training data", "test data"];
 /// Settings that say where the data is, how to read it or how to draw it, and not what to compute.
@@ -32,10 +36,12 @@ const UNRECORDED: &[&str] =
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Snapshot {
-    pub sheet: Sheet,
+    pub listing: Listing,
     pub pins: Pins,
     /// These explain a difference, and are never one themselves.
     pub settings: Settings,
+    /// The release that computed the numbers. Like a setting, it only explains a difference.
+    pub release: String,
 }
 
 impl Snapshot {
@@ -54,8 +60,14 @@ impl Snapshot {
                 settings.insert(key.to_owned(), digests.join(" "));
             }
         }
-        let sheet = Sheet::new(&results.numbers, &results.headline_names());
-        Self { sheet, pins: results.pins.clone(), settings }
+        let listing = Listing::new(&results.numbers, &results.headline_names());
+        Self { listing, pins: results.pins.clone(), settings, release: RELEASE.to_owned() }
+    }
+
+    /// The hashes of the training and the test rows.
+    pub fn row_digests(&self) -> Vec<Digest> {
+        let noted = DATA_KEYS.iter().filter_map(|&key| self.settings.get(key));
+        noted.flat_map(|digests| digests.split(' ')).map(str::to_owned).collect()
     }
 
     /// The `description` in the header of a snapshot's file.
@@ -81,8 +93,12 @@ impl Snapshot {
     fn from_insta(file: &insta::Snapshot) -> Result<Self, Unreadable> {
         FORMAT.check(file.metadata().description().unwrap_or_default())?;
         let text = file.as_text().map(ToString::to_string).unwrap_or_default();
-        let mut snapshot =
-            Self { sheet: Sheet::empty(), pins: Pins::new(), settings: Settings::new() };
+        let mut snapshot = Self {
+            listing: Listing::empty(),
+            pins: Pins::new(),
+            settings: Settings::new(),
+            release: FIRST_RELEASE.to_owned(),
+        };
         text.lines()
             .try_for_each(|line| snapshot.read_line(line.trim()))
             .map_err(Unreadable::Damaged)?;
@@ -90,13 +106,15 @@ impl Snapshot {
     }
 
     fn read_line(&mut self, line: &str) -> Result<(), String> {
-        if let Some(comment) = line.strip_prefix('#') {
+        if let Some(release) = line.strip_prefix("# written by ridgebook ") {
+            release.clone_into(&mut self.release);
+        } else if let Some(comment) = line.strip_prefix('#') {
             let setting = comment.trim().split_once(" = ");
             self.settings.extend(setting.map(|(key, value)| (key.to_owned(), value.to_owned())));
         } else if let Some(pin) = line.strip_prefix("@pin ") {
             self.pins.extend([pins::read(pin).ok_or_else(|| format!("`{line}` is not a pin"))?]);
         } else {
-            self.sheet.read_line(line)?;
+            self.listing.read_line(line)?;
         }
         Ok(())
     }
@@ -104,7 +122,7 @@ impl Snapshot {
 
 impl fmt::Display for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.sheet)?;
+        write!(f, "{}", self.listing)?;
         for (key, bandwidths) in &self.pins {
             writeln!(
                 f,
@@ -112,7 +130,8 @@ impl fmt::Display for Snapshot {
                 serde_json::to_string(bandwidths).map_err(|_| fmt::Error)?
             )?;
         }
-        self.settings.iter().try_for_each(|(key, value)| writeln!(f, "# {key} = {value}"))
+        self.settings.iter().try_for_each(|(key, value)| writeln!(f, "# {key} = {value}"))?;
+        writeln!(f, "# written by ridgebook {}", self.release)
     }
 }
 

@@ -63,18 +63,22 @@ impl Store<'_> {
         fault.explain(&self.path(stage), "restore it, or accept the stage's numbers in its place")
     }
 
-    /// Records `new` unless the snapshot matches it already, and says whether it did.
-    pub fn accept(self, stage: &str, new: &Snapshot) -> Result<bool> {
-        let differs = match self.read(stage) {
+    /// Records `new` unless the snapshot matches it already. If it did record, it returns how `new`
+    /// stood to the snapshot before.
+    pub fn accept(self, stage: &str, new: &Snapshot) -> Result<Option<Standing>> {
+        let before = match self.read(stage) {
             Some(Err(newer @ Unreadable::Newer(_))) => bail!(self.explain(stage, &newer)),
-            Some(Ok(old)) => old.pins != new.pins || !Changes::between(&old, new).is_empty(),
-            None | Some(Err(Unreadable::Damaged(_))) => true,
+            Some(Ok(old)) => {
+                let changes = Changes::between(&old, new);
+                (old.pins != new.pins || !changes.is_empty()).then_some(Standing::Changed(changes))
+            }
+            None | Some(Err(Unreadable::Damaged(_))) => Some(Standing::Missing),
         };
-        if differs {
+        if before.is_some() {
             atomic::write_durably(&self.path(stage), new.to_file().as_bytes())?;
         }
         self.withdraw(stage)?;
-        Ok(differs)
+        Ok(before)
     }
 
     pub fn propose(self, stage: &str, new: &Snapshot) -> Result<()> {

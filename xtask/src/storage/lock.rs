@@ -1,52 +1,66 @@
-//! One writer to a study at a time. The system releases the lock when its process ends.
+//! One writer to a study at a time.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::if_present;
+use super::lease::{self, Lease};
+use super::{create_folder, if_present};
 use crate::terminal::tell;
 
 const FILE: &str = "lock";
 
 /// Held until it is dropped.
 pub struct Lock {
+    /// The system releases its lock on this when the process ends, however it ends.
     _file: Option<File>,
+    /// Stands in where the file system has no locks.
+    _lease: Option<Lease>,
 }
 
 impl Lock {
     /// Waits until no other run reads or writes the study whose cache is in `folder`.
     pub fn to_write(folder: &Path) -> Result<Self> {
+        create_folder(folder).with_context(|| format!("could not create {}", folder.display()))?;
         let acquire = || {
-            fs::create_dir_all(folder)?;
-            let file = File::options().create(true).append(true).open(folder.join(FILE))?;
-            wait(file, File::try_lock, File::lock)
+            // Windows locks only a file that is open to read or write, and NFS only one to write.
+            let mut options = File::options();
+            let file = options.write(true).create(true).truncate(false).open(folder.join(FILE))?;
+            let file = locked(file, File::try_lock, File::lock)?;
+            let lease = file.is_none().then(|| Lease::take(folder, lease::TERM)).transpose()?;
+            io::Result::Ok(Self { _file: file, _lease: lease })
         };
-        Ok(Self { _file: Some(acquire().with_context(|| cannot_lock(folder))?) })
+        acquire().with_context(|| cannot_lock(folder))
     }
 
-    /// Waits until no other run writes the study. Creates nothing.
+    /// Waits until no other run writes the study. It creates nothing, so without locks it does not
+    /// wait: a stage that is being written then shows as stale.
     pub fn to_read(folder: &Path) -> Result<Self> {
-        let acquire = || {
-            let file = if_present(File::open(folder.join(FILE)))?;
-            file.map(|file| wait(file, File::try_lock_shared, File::lock_shared)).transpose()
+        let acquire = || match if_present(File::open(folder.join(FILE)))? {
+            Some(file) => locked(file, File::try_lock_shared, File::lock_shared),
+            None => Ok(None),
         };
-        Ok(Self { _file: acquire().with_context(|| cannot_lock(folder))? })
+        Ok(Self { _file: acquire().with_context(|| cannot_lock(folder))?, _lease: None })
     }
 }
 
-fn wait(
+/// The file once it is locked, or `None` if its file system has no locks.
+fn locked(
     file: File,
     attempt: fn(&File) -> Result<(), TryLockError>,
-    block: fn(&File) -> io::Result<()>,
-) -> io::Result<File> {
-    if attempt(&file).is_err() {
-        tell!("waiting for another run of this study to end");
-        block(&file)?;
+    wait: fn(&File) -> io::Result<()>,
+) -> io::Result<Option<File>> {
+    match attempt(&file) {
+        Ok(()) => {}
+        Err(TryLockError::WouldBlock) => {
+            tell!("waiting for another run of this study to end");
+            wait(&file)?;
+        }
+        Err(TryLockError::Error(_)) => return Ok(None),
     }
-    Ok(file)
+    Ok(Some(file))
 }
 
 fn cannot_lock(folder: &Path) -> String {

@@ -1,12 +1,13 @@
 //! Writing files so that a kill, a full disk or a second run loses nothing.
 
 pub mod atomic;
+mod lease;
 pub mod lock;
+pub mod output_set;
 pub mod sealed;
-pub mod shelf;
 
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 use std::{fs, fs::File};
 
 use anyhow::{Context, Result};
@@ -50,6 +51,35 @@ pub fn remove_if_present(path: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Creates a folder and those above it. A link to nowhere is an error: its disk may be unmounted.
+pub fn create_folder(folder: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder).map_err(|error| {
+        let obstacle = |path: &Path| match fs::read_link(path) {
+            Ok(target) if !path.exists() => Some(format!(
+                "{} is a link to {}, which does not exist; create that folder, or remove the link",
+                path.display(),
+                target.display()
+            )),
+            _ => path
+                .is_file()
+                .then(|| format!("{} is a file, not a folder; move it", path.display())),
+        };
+        folder.ancestors().find_map(obstacle).map_or(error, io::Error::other)
+    })
+}
+
+/// The absolute path that `path` leads to through its links, whether or not its end exists yet.
+pub fn resolve(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    absolute.components().fold(PathBuf::new(), |mut place, part| {
+        match part {
+            Component::ParentDir => _ = place.pop(),
+            _ => place.push(part),
+        }
+        place.canonicalize().ok().filter(|_| place.has_root()).unwrap_or(place)
+    })
+}
+
 /// The names in a folder, sorted. A folder that cannot be listed has none.
 pub fn names_in(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
@@ -61,7 +91,7 @@ pub fn names_in(folder: &Path) -> Vec<String> {
 
 /// Whether a name with `/` between its parts stays inside the folder that it is joined to.
 pub fn stays_inside(name: &str) -> bool {
-    let is_normal = |part| matches!(part, std::path::Component::Normal(_));
+    let is_normal = |part| matches!(part, Component::Normal(_));
     !name.is_empty() && Path::new(name).components().all(is_normal)
 }
 

@@ -1,14 +1,22 @@
 //! What the user sees: results on standard output, progress and errors on standard error.
 
 pub mod progress;
+pub mod sink;
 pub mod table;
 
-/// Prints a line of results. A closed pipe must not stop a run that is writing files.
+use std::io::{self, Write};
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use sink::Sink;
+
+static RESULTS: LazyLock<Mutex<Sink<io::Stdout>>> =
+    LazyLock::new(|| Mutex::new(Sink::new(io::stdout())));
+
+/// Prints a line of results.
 macro_rules! say {
-    ($($format:tt)*) => {{
-        use std::io::Write as _;
-        let _ = writeln!(std::io::stdout(), $($format)*);
-    }};
+    ($($format:tt)*) => {
+        $crate::terminal::print_line(format_args!($($format)*))
+    };
 }
 
 /// Prints a line of progress or an error.
@@ -20,6 +28,16 @@ macro_rules! tell {
 }
 
 pub(crate) use {say, tell};
+
+/// A failure must not stop a run that is writing files, so it waits for [`check_printed`].
+pub fn print_line(line: std::fmt::Arguments) {
+    let _ = writeln!(RESULTS.lock().unwrap_or_else(PoisonError::into_inner), "{line}");
+}
+
+/// Fails if results were lost, unless their reader had stopped listening.
+pub fn check_printed() -> io::Result<()> {
+    RESULTS.lock().unwrap_or_else(PoisonError::into_inner).check()
+}
 
 pub fn complain(error: &anyhow::Error) {
     tell!("error: {error:#}");

@@ -99,6 +99,21 @@ fn a_stage_s_name_cannot_reach_outside() {
 }
 
 #[test]
+fn a_name_is_one_that_windows_can_store() {
+    for name in ["aux", "Con", "NUL", "prn", "com1", "LPT9", "com²"] {
+        check("[stages.line]", &format!("[stages.\"{name}\"]"), "Windows");
+    }
+    // A variant's folder is named for its data set.
+    check("[datasets.line]", "[datasets.aux]", "Windows");
+    check("[datasets.line]", "[datasets.WAVE]", "one name to some file systems");
+    for name in ["auxiliary", "com", "com10", "con-trol"] {
+        let project = Project::new();
+        project.configure("[stages.line]", &format!("[stages.{name}]"));
+        project.run("status").exits(1);
+    }
+}
+
+#[test]
 fn a_fault_that_only_the_data_shows_points_at_its_key() {
     let project = Project::new();
     project.configure("target = \"y\"", "target = \"yy\"");

@@ -1,6 +1,8 @@
 //! What a reviewer sees.
 
-use crate::project::Project;
+use std::fs;
+
+use crate::project::{Project, Run};
 
 #[test]
 fn headlines_come_first_and_a_series_is_folded() {
@@ -47,13 +49,67 @@ fn a_revision_shows_stages_added_and_removed_and_claims_that_broke() {
 fn a_study_in_a_subfolder_is_found_in_the_revision() {
     let project = Project::new().accepted();
     let outer = Project::empty();
-    project.files("").iter().for_each(|(name, bytes)| outer.write(&format!("paper/{name}"), bytes));
+    project.copy_into(&outer, "paper");
     outer.commit();
     outer.edit("paper/snapshots/line.snap", "objective = 28.0000", "objective = 14.0000");
-    outer
-        .run("diff HEAD --config paper/pipeline.toml")
-        .exits(0)
-        .says(&["selected.objective", "-50%"]);
+    let git_dir = outer.path(".git");
+    // All but the first are what git gives a hook.
+    for variables in [
+        &[][..],
+        &[("GIT_DIR", ".git"), ("GIT_INDEX_FILE", ".git/index")],
+        &[("GIT_DIR", git_dir.to_str().unwrap())],
+        &[("GIT_DIR", ".git"), ("GIT_WORK_TREE", "."), ("GIT_OBJECT_DIRECTORY", ".git/objects")],
+    ] {
+        let run =
+            Run::of(outer.command("diff HEAD --config paper").envs(variables.iter().copied()));
+        run.exits(0).says(&["selected.objective", "-50%"]);
+    }
+
+    fs::rename(git_dir, outer.path("../apart.git")).unwrap();
+    let variables = [("GIT_DIR", "../apart.git"), ("GIT_WORK_TREE", ".")];
+    let run = Run::of(outer.command("diff HEAD --config paper").envs(variables));
+    run.exits(0).says(&["selected.objective", "-50%"]);
+}
+
+#[test]
+fn a_moved_study_is_compared_with_itself_and_a_copy_is_new() {
+    let (project, outer) = (Project::new().accepted(), Project::empty());
+    project.copy_into(&outer, "first");
+    project.configure("lambda = 14", "lambda = 7");
+    let project = project.accepted();
+    project.copy_into(&outer, "second");
+    outer.commit();
+    project.copy_into(&outer, "copy");
+    outer.run("diff HEAD --config copy").exits(0).says(&["line was added"]);
+
+    fs::rename(outer.path("first"), outer.path("paper")).unwrap();
+    outer.remove("second");
+    outer.edit("paper/snapshots/line.snap", "objective = 28.0000", "objective = 14.0000");
+    let check = |revision: &str| {
+        (outer.run(&format!("diff {revision} --config paper")).exits(0))
+            .says(&["where they were in first/snapshots"])
+            .says(&["selected.objective", "28.0000", "14.0000"]);
+    };
+    check("HEAD");
+    outer.commit();
+    check("HEAD^1");
+}
+
+#[test]
+fn two_diffs_in_markdown_fit_in_a_comment() {
+    let project = Project::new();
+    project
+        .append("pipeline.toml", "[[claims]]\nsource = 'A text'\npublished.line.rows.train = '4'");
+    project.run("reproduce --accept").exits(1);
+    let gone: String = (0..5000).map(|at| format!("gone.number_{at} = 1.5\n")).collect();
+    project.append("snapshots/line.snap", &gone);
+    project.edit("snapshots/line.snap", "objective = 28.0000", "objective = 14.0000");
+    let run = project.run("diff --markdown").exits(0);
+    assert!((20_000..65_536 / 2).contains(&run.out.len()), "{}", run.out.len());
+    (run.says(&["| selected.objective |"]).says(&["…and 4", "more"]))
+        .says(&["</details>"])
+        .says(&["line.rows.train", "FAILS"]);
+    project.run("diff").exits(0).says(&["gone.number_4999"]);
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! Kills, a full disk, two runs at once and files that are not ours.
 
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::process::{Command, Stdio};
 use std::thread;
 use std::time::Instant;
 
-use crate::project::{PROGRAM, Project, Run};
+use crate::project::{CHECKOUT, PROGRAM, Project, Run};
 
 /// Kills runs that move a study between two settings, at seeded moments.
 fn kill(times: usize, figures: bool) {
@@ -130,10 +132,58 @@ fn a_fit_past_the_memory_budget_is_refused() {
 }
 
 #[test]
-fn a_closed_pipe_stops_nothing() {
+fn a_closed_pipe_ends_every_command_quietly() {
     let project = Project::new();
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    Run::of(project.command("reproduce --accept").stdout(writer)).exits(0);
-    project.run("status").exits(0);
+    project.write("many.csv", crate::project::wave(2000));
+    for words in [
+        "reproduce --accept",
+        "accept",
+        "status",
+        "diff",
+        "changelog",
+        "--help",
+        "init wave.csv --target y --config other.toml",
+        "predict line line.csv --output -",
+        "predict line many.csv --output -",
+        "predict line many.csv --output /dev/fd/1",
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let run = Run::of(project.command(words).stdout(writer)).exits(0);
+        assert!(!run.err.contains("error"), "{words}: {}", run.err);
+    }
+}
+
+#[test]
+fn a_replaced_file_keeps_its_mode() {
+    let project = Project::new().accepted();
+    project.write("p.csv", "");
+    let private = ["p.csv", "out/line/model.bin", "out/report.html", "snapshots/line.snap"];
+    for name in private {
+        fs::set_permissions(project.path(name), Permissions::from_mode(0o600)).unwrap();
+    }
+    let before = project.files("");
+    project.configure("lambda = 14", "lambda = 7");
+    let project = project.accepted();
+    project.run("predict line line.csv --output p.csv").exits(0);
+    for name in private {
+        assert_ne!(project.files("")[name], before[name]);
+        assert_eq!(fs::metadata(project.path(name)).unwrap().mode() & 0o777, 0o600, "{name}");
+    }
+}
+
+#[test]
+fn out_may_be_a_link_but_not_to_nowhere() {
+    let project = Project::new();
+    symlink("../scratch", project.path("out")).unwrap();
+    let run =
+        project.run("reproduce").exits(2).complains(&["out is a link to ../scratch", "create"]);
+    assert!(!run.err.contains("lock"), "{}", run.err);
+    fs::create_dir(project.path("../scratch")).unwrap();
+    let project = project.accepted();
+    project.run("predict line line.csv --output ../scratch/report.html").exits(2);
+
+    fs::copy(format!("{CHECKOUT}/.gitignore"), project.path(".gitignore")).unwrap();
+    project.commit();
+    assert_eq!(project.git("ls-files out").out, "");
 }

@@ -6,11 +6,15 @@ mod claims;
 mod config;
 mod diff;
 mod faults;
+#[cfg(target_os = "linux")]
+mod file_systems;
 mod init;
+mod packaging;
 mod predict;
 mod project;
 mod properties;
 mod prose;
+mod releases;
 mod snapshots;
 mod stored;
 mod study;

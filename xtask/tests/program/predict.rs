@@ -59,16 +59,41 @@ fn the_input_and_the_study_are_never_written_over() {
     let project = Project::new().accepted();
     project.write("new.csv", "x\n1\n");
     symlink("new.csv", project.path("link.csv")).unwrap();
+    symlink("out/fit", project.path("folder")).unwrap();
+    symlink("out/line/numbers.json", project.path("numbers.csv")).unwrap();
+    project.write("kept.bin", &project.files("out/line")["model.bin"]);
+    project.write("other/line.snap", project.read("snapshots/line.snap"));
+    project.remove("out/bill");
+    project.append("pipeline.toml", "[prose]\ngallery = 'figures'\nfigures = ['fit/knob.gif']");
     let before = project.files("");
-    for output in
-        ["new.csv", "out/../new.csv", "link.csv", "wave.csv", "pipeline.toml", "snapshots/fit.snap"]
-    {
+    for output in [
+        "new.csv",
+        "out/../new.csv",
+        "link.csv",
+        "wave.csv",
+        "pipeline.toml",
+        "snapshots/fit.snap",
+        "out/line/model.bin",
+        "out/bill/model.bin",
+        "out/report.html",
+        "out/.cache/lock",
+        "out/fit/STALE.txt",
+        "nowhere/../out/results.tex",
+        "folder/test_predictions.csv",
+        "numbers.csv",
+        "figures/index.txt",
+        "kept.bin",
+        "other/line.snap",
+    ] {
         project
             .run(&format!("predict line new.csv --output {output}"))
             .exits(2)
             .complains(&["--output"]);
     }
     assert_eq!(project.files(""), before);
+    for _ in 0..2 {
+        project.run("predict line new.csv --output out/line/mine.csv").exits(0);
+    }
 }
 
 #[test]

@@ -151,14 +151,24 @@ impl Project {
         Run::of(&mut self.command(words))
     }
 
-    pub fn commit(&self) {
+    #[track_caller]
+    pub fn git(&self, words: &str) -> Run {
         let identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"];
+        Run::of(Command::new("git").args(identity).args(words.split(' ')).current_dir(&self.root))
+            .exits(0)
+    }
+
+    pub fn commit(&self) {
         for words in ["init -q", "add -A", "commit -qm study --no-gpg-sign --no-verify"] {
-            Run::of(
-                Command::new("git").args(identity).args(words.split(' ')).current_dir(&self.root),
-            )
-            .exits(0);
+            self.git(words);
         }
+    }
+
+    /// Copies the study into a folder of another project.
+    pub fn copy_into(&self, outer: &Self, folder: &str) {
+        self.files("")
+            .iter()
+            .for_each(|(name, bytes)| outer.write(&format!("{folder}/{name}"), bytes));
     }
 }
 

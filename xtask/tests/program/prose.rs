@@ -1,8 +1,9 @@
 //! Numbers in Markdown, the gallery and the LaTeX macros.
 
 use std::fs;
+use std::process::Command;
 
-use crate::project::Project;
+use crate::project::{Project, Run};
 
 const TEXT: &str =
     "# Notes\r\n\r\nθ is 1.00<!--= line.selected.coefficients.x --> and 14 is just text.\r\n";
@@ -107,7 +108,51 @@ fn latex_has_the_current_numbers_and_no_stale_one() {
     let project = Project::new().accepted();
     let objective = r"\newresult{line.selected.objective}{\ensuremath{28.0000}}";
     assert!(project.read("out/results.tex").contains(objective));
+    assert!(!project.read("out/results.tex").contains(r"\providecommand{\result}"));
     project.configure("lambda = 14", "lambda = 7");
     project.run("reproduce fit").exits(0);
     assert!(!project.read("out/results.tex").contains("line.selected"));
+}
+
+#[test]
+fn an_exact_zero_is_0_everywhere_and_matches_a_bound() {
+    let project = with_prose("");
+    project.configure("lambda = 14", "lambda = 0");
+    project.write("notes.md", "?<!--= line.selected.lambda -->");
+    project.run("reproduce --accept").exits(0).says(&["line", "λ 0,"]);
+    assert!(project.read("notes.md").starts_with("0<"));
+    assert!(project.read("out/results.tex").contains(r"{line.selected.lambda}{\ensuremath{0}}"));
+    for old in ["0", "0.0", "<1e-11"] {
+        let (now, then) = ("selected.lambda = 0\n", format!("selected.lambda = {old}\n"));
+        project.edit("snapshots/line.snap", now, &then);
+        project.run("reproduce").exits(0);
+        project.run("accept").exits(0);
+        project.edit("snapshots/line.snap", &then, now);
+    }
+}
+
+#[test]
+#[ignore = "needs pdflatex"]
+fn latex_never_yields_to_the_paper_s_own_macro() {
+    let project = Project::new().accepted();
+    let typeset = |preamble: &str, name: &str| {
+        let text = format!(r"\setbox0\hbox{{\{name}{{line.selected.objective}}}}\showbox0");
+        let input = r"\input{out/results.tex}".repeat(2);
+        let paper = format!(
+            r"\documentclass{{article}}{preamble}{input}\begin{{document}}\showboxbreadth9\showboxdepth9{text}"
+        );
+        let mut latex = Command::new("pdflatex");
+        Run::of(
+            latex.args(["-halt-on-error", "-jobname=paper", &paper]).current_dir(&project.root),
+        );
+        project.read("paper.log")
+    };
+    let own = r"\newcommand{\result}[1]{mine}\newcommand{\newresult}{mine}";
+    let has_number = |log: String| log.contains("/10 2\n") && log.contains("/10 8\n");
+    assert!(has_number(typeset("", "result")));
+    assert!(typeset(own, "result").contains(r"The paper has its own \result"));
+    assert!(has_number(typeset(
+        &format!(r"{own}\newcommand{{\ridgebookmacro}}{{study}}"),
+        "study"
+    )));
 }

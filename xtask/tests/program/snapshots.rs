@@ -98,7 +98,7 @@ fn the_nearest_config_above_is_used() {
 }
 
 /// Replaces the pinned bandwidths of `fit`, as a search on another machine might have.
-fn pin_elsewhere(project: &Project) {
+pub fn pin_elsewhere(project: &Project) {
     let snapshot = project.read("snapshots/fit.snap");
     let line = snapshot.lines().find(|line| line.starts_with("@pin")).unwrap();
     project.edit("snapshots/fit.snap", &line[line.find('{').unwrap()..], r#"{"x":0.75,"z":3.0}"#);

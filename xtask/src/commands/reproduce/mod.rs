@@ -1,4 +1,4 @@
-//! `reproduce`: runs the stale stages, and holds every number against its snapshot.
+//! `reproduce`: runs the stale stages, and compares every number with its snapshot.
 
 mod refresh;
 mod summary;
@@ -6,9 +6,9 @@ mod summary;
 use anyhow::Result;
 use ridgebook_render::{ClaimRow, Verdict};
 
-use super::Exit;
 use super::accept::{remove_orphans, report_orphans};
 use super::review::{report_errors, report_standings, report_texts};
+use super::{Exit, blame};
 use crate::cache::{Cache, Record};
 use crate::publish::{self, Mode, claims, report};
 use crate::run::fit_folder;
@@ -42,14 +42,15 @@ struct Reviewed<'a> {
     name: &'a str,
     record: &'a Record,
     standing: Standing,
-    accepted: bool,
+    /// How it stood before `--accept` wrote a new snapshot.
+    replaced: Option<Standing>,
 }
 
 impl Reproduce {
     pub fn run(self, study: &Study) -> Result<Exit> {
         let chosen = study.choose(&self.stages)?;
         let _lock = Lock::to_write(&study.cache())?;
-        sweep(study);
+        remove_leftovers(study);
         let cache = Cache::open(study)?;
         let ended = refresh(&self, study, &cache, &chosen)?;
 
@@ -64,6 +65,17 @@ impl Reproduce {
         let reviewed = || reviews.iter().flatten();
         print_stages(study, &ended, &reviews, &chosen);
         let mut exit = report_standings(reviewed().map(|review| (review.name, &review.standing)));
+        let changed = reviews.iter().enumerate().filter_map(|(index, review)| {
+            let Reviewed { standing, replaced, .. } = review.as_ref()?;
+            match replaced.as_ref().unwrap_or(standing) {
+                Standing::Changed(changes) if !changes.is_empty() => Some((index, changes)),
+                _ => None,
+            }
+        });
+        let remarks = blame::remarks(study, &cache, &changed.collect());
+        if !remarks.is_empty() {
+            say!("\n{}", remarks.join("\n"));
+        }
         if self.accept && self.stages.is_empty() {
             remove_orphans(
                 study,
@@ -119,20 +131,20 @@ impl Reproduce {
         let (store, name) = (Store(&study.snapshots), study.config.stages[index].name.as_str());
         let snapshot = record.snapshot();
         if self.accept {
-            let accepted = store.accept(name, &snapshot)?;
-            return Ok(Reviewed { name, record, standing: Standing::Matches, accepted });
+            let replaced = store.accept(name, &snapshot)?;
+            return Ok(Reviewed { name, record, standing: Standing::Matches, replaced });
         }
         let standing = store.compare(name, &snapshot);
         match standing {
             Standing::Changed(_) | Standing::Missing => store.propose(name, &snapshot)?,
             Standing::Matches | Standing::Unreadable(_) => store.withdraw(name)?,
         }
-        Ok(Reviewed { name, record, standing, accepted: false })
+        Ok(Reviewed { name, record, standing, replaced: None })
     }
 }
 
-/// Removes the drafts that a killed run left.
-fn sweep(study: &Study) {
+/// Removes the pending files that a killed run left.
+fn remove_leftovers(study: &Study) {
     let fits = study.config.stages.iter().flat_map(|stage| {
         let variants = stage.variants.iter().filter_map(|variant| variant.name.as_deref());
         variants
@@ -141,7 +153,7 @@ fn sweep(study: &Study) {
             .map(|variant| study.out.join(fit_folder(&stage.name, variant)))
     });
     fits.chain([study.out.clone(), study.cache(), study.snapshots.clone()])
-        .for_each(|folder| atomic::sweep(&folder));
+        .for_each(|folder| atomic::remove_leftovers(&folder));
 }
 
 fn report_claims(rows: &[&ClaimRow]) -> Exit {

@@ -8,7 +8,7 @@ use ridgebook_experiments::{Engine, Progress};
 use super::Reproduce;
 use crate::cache::{Cache, Reason, Record, State, in_words};
 use crate::config::StageConfig;
-use crate::run::{Heritage, Runner, inheritance, outputs, side_by_side};
+use crate::run::{Runner, SelectedModel, outputs, parent_model, side_by_side};
 use crate::snapshot::{Pins, Store};
 use crate::study::Study;
 use crate::terminal::progress::Display;
@@ -18,7 +18,7 @@ pub struct Refreshed {
     pub state: State,
     pub ran: bool,
     pub error: Option<Error>,
-    heritage: Option<Heritage>,
+    selected: Option<SelectedModel>,
 }
 
 struct Refresher<'a> {
@@ -42,19 +42,19 @@ pub fn refresh<'a>(
     let refresher = Refresher { command, study, cache, runner, display: Display::default() };
     let ended = thread::scope(|scope| {
         if !cache.program.is_known() {
-            // A first run needs the hash only when it ends.
+            // A first run needs the program's hash only for its records, so it hashes while it fits.
             scope.spawn(|| cache.program.digest().is_ok());
         }
         side_by_side(config, &planned, |stage, parent| refresher.stage(stage, parent))
     });
     cache.program.remember()?;
 
-    let unplanned = if planned.len() < ended.len() { cache.survey()? } else { Vec::new() };
+    let unplanned = if planned.len() < ended.len() { cache.states()? } else { Vec::new() };
     let untouched = |index: usize| Refreshed {
         state: unplanned[index].clone(),
         ran: false,
         error: None,
-        heritage: None,
+        selected: None,
     };
     Ok(ended
         .into_iter()
@@ -69,13 +69,14 @@ impl Refresher<'_> {
             state: State { record: None, reasons: Vec::new() },
             ran: false,
             error: None,
-            heritage: None,
+            selected: None,
         };
         if let Err(error) = self.try_stage(stage, parent, &mut ended) {
             let mut reasons = vec![Reason::Failed];
             reasons.extend(ended.state.reasons.drain(..).filter(Reason::is_a_change));
             ended.state.reasons = reasons;
-            // The disk may be full. The record is then stale by its inputs, or else is still true.
+            // Writing the mark may fail, as on a full disk. That is safe: if the inputs changed the
+            // record is stale anyway, and if they did not its results still hold.
             if ended.state.record.is_some() {
                 let _ = self.cache.mark_stale(&stage.name, &format!("{error:#}"));
             }
@@ -92,13 +93,13 @@ impl Refresher<'_> {
         parent: Option<&Refreshed>,
         ended: &mut Refreshed,
     ) -> Result<()> {
-        let Refreshed { state, ran, heritage, .. } = ended;
+        let Refreshed { state, ran, selected, .. } = ended;
         *state = self.cache.state(stage)?;
         if let Some((index, parent)) = stage.parent.zip(parent) {
-            state.heed(&self.study.config.stages[index].name, &parent.state);
+            state.check_parent(&self.study.config.stages[index].name, &parent.state);
         }
         let inherited =
-            inheritance(self.study, stage, parent.and_then(|parent| parent.heritage.as_ref()))?;
+            parent_model(self.study, stage, parent.and_then(|parent| parent.selected.as_ref()))?;
 
         let Reproduce { stages, force, retune, .. } = self.command;
         let is_chosen = stages.is_empty() || stages.contains(&stage.name);
@@ -108,23 +109,25 @@ impl Refresher<'_> {
             .reasons
             .extend((is_chosen && *retune && is_tuned).then_some(Reason::Asked("--retune")));
         if !state.reasons.is_empty() {
-            let pins = if is_chosen && *retune {
-                Pins::new()
-            } else {
-                Store(&self.study.snapshots).pins(&stage.name)
-            };
+            let mut pins = Pins::new();
+            if let Some(Ok(snapshot)) = Store(&self.study.snapshots).read(&stage.name) {
+                self.cache.keep_baseline(stage, &snapshot)?;
+                if !(is_chosen && *retune) {
+                    pins = snapshot.pins;
+                }
+            }
             let record = self.run(stage, inherited, &pins, &in_words(&state.reasons))?;
             (*state, *ran) = (State { record: Some(record), reasons: Vec::new() }, true);
         }
-        *heritage =
-            state.current().and_then(|record| Heritage::of(stage, inherited, &record.results));
+        *selected =
+            state.current().and_then(|record| SelectedModel::of(stage, inherited, &record.results));
         Ok(())
     }
 
     fn run(
         &self,
         stage: &StageConfig,
-        inherited: Option<&Heritage>,
+        inherited: Option<&SelectedModel>,
         pins: &Pins,
         why: &str,
     ) -> Result<Record> {

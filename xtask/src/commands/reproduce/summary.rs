@@ -8,7 +8,7 @@ use ridgebook_experiments::outcome::Headline;
 use super::Reviewed;
 use super::refresh::Refreshed;
 use crate::names;
-use crate::results::{Fit, Results, fit_name};
+use crate::results::{FitSummary, Results, fit_name};
 use crate::snapshot::Cell;
 use crate::study::Study;
 use crate::terminal::table::Style;
@@ -35,8 +35,11 @@ pub(super) fn print_stages(
             ]);
             continue;
         };
-        let standing =
-            if review.accepted { "accepted".to_owned() } else { review.standing.in_words() };
+        let standing = if review.replaced.is_some() {
+            "accepted".to_owned()
+        } else {
+            review.standing.in_words()
+        };
         for fit in &review.record.results.fits {
             if ended[index].ran && read.insert(&fit.read) {
                 say!("{}", fit.read);
@@ -58,7 +61,7 @@ pub(super) fn print_stages(
     }
 }
 
-fn headlines(fit: &Fit, results: &Results) -> String {
+fn headlines(fit: &FitSummary, results: &Results) -> String {
     let in_words = |headline: &Headline| {
         let Headline { label, value, standard_error, .. } = headline;
         match names::lookup(&results.numbers, &fit.name_of(headline)) {

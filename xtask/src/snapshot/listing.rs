@@ -11,29 +11,29 @@ use crate::names;
 /// Wide enough for most cells, so that a changed number moves no other on its line.
 const CELL_WIDTH: usize = 12;
 
-pub type Entry = (String, Cell);
+pub type NamedCell = (String, Cell);
 
 /// Paragraphs of named values. The first holds the headline numbers.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Sheet(Vec<Paragraph>);
+pub struct Listing(Vec<Paragraph>);
 
 #[derive(Debug, Clone, PartialEq)]
 enum Paragraph {
-    Lines(Vec<Entry>),
+    Lines(Vec<NamedCell>),
     Table { name: String, columns: Vec<String>, rows: Vec<(String, Vec<Cell>)> },
 }
 
-impl Sheet {
+impl Listing {
     pub fn new(numbers: &Numbers, headlines: &[String]) -> Self {
-        let mut sheet = Self(vec![Paragraph::Lines(Vec::new()), Paragraph::Lines(Vec::new())]);
-        sheet.add_fields("", numbers);
-        let first = headlines.iter().filter_map(|name| sheet.take(name)).collect();
-        sheet.0[0] = Paragraph::Lines(first);
-        sheet.0.retain(|paragraph| *paragraph != Paragraph::Lines(Vec::new()));
-        sheet
+        let mut listing = Self(vec![Paragraph::Lines(Vec::new()), Paragraph::Lines(Vec::new())]);
+        listing.add_fields("", numbers);
+        let first = headlines.iter().filter_map(|name| listing.take(name)).collect();
+        listing.0[0] = Paragraph::Lines(first);
+        listing.0.retain(|paragraph| *paragraph != Paragraph::Lines(Vec::new()));
+        listing
     }
 
-    pub fn headlines(&self) -> &[Entry] {
+    pub fn headlines(&self) -> &[NamedCell] {
         match self.0.first() {
             Some(Paragraph::Lines(entries)) => entries,
             _ => &[],
@@ -41,7 +41,7 @@ impl Sheet {
     }
 
     /// Every value under its full name, in reading order.
-    pub fn entries(&self) -> Vec<Entry> {
+    pub fn entries(&self) -> Vec<NamedCell> {
         let mut entries = Vec::new();
         for paragraph in &self.0 {
             match paragraph {
@@ -90,7 +90,7 @@ impl Sheet {
         }
     }
 
-    fn take(&mut self, name: &str) -> Option<Entry> {
+    fn take(&mut self, name: &str) -> Option<NamedCell> {
         self.0.iter_mut().find_map(|paragraph| match paragraph {
             Paragraph::Lines(lines) => {
                 Some(lines.remove(lines.iter().position(|(other, _)| names::same(name, other))?))
@@ -116,10 +116,10 @@ impl Sheet {
         }
         let rows: Vec<_> =
             ROWS.thin(items).map(|(index, item)| (format!("{name}[{index}]"), row(item))).collect();
-        let columns_of = |row: &[Entry]| row.iter().map(|(name, _)| name.clone()).collect();
+        let columns_of = |row: &[NamedCell]| row.iter().map(|(name, _)| name.clone()).collect();
         let columns: Vec<String> = rows.first().map(|(_, row)| columns_of(row)).unwrap_or_default();
         if columns.len() > 1 && rows.iter().all(|(_, row)| columns_of(row) == columns) {
-            let cells = |row: Vec<Entry>| row.into_iter().map(|(_, cell)| cell).collect();
+            let cells = |row: Vec<NamedCell>| row.into_iter().map(|(_, cell)| cell).collect();
             let rows = rows.into_iter().map(|(name, row)| (name, cells(row))).collect();
             self.0.push(Paragraph::Table { name, columns, rows });
             return;
@@ -136,8 +136,8 @@ impl Sheet {
 }
 
 /// The cells of one item of a series, named within the item.
-fn row(item: &Value) -> Vec<Entry> {
-    fn flatten(name: String, value: &Value, row: &mut Vec<Entry>) {
+fn row(item: &Value) -> Vec<NamedCell> {
+    fn flatten(name: String, value: &Value, row: &mut Vec<NamedCell>) {
         match value {
             Value::Record(fields) => {
                 for (_, (key, value)) in COLUMNS.thin(&fields.0) {
@@ -154,7 +154,7 @@ fn row(item: &Value) -> Vec<Entry> {
     }
     let mut row = Vec::new();
     match item {
-        // Only what grows with the data is thinned, never a row's own fields.
+        // A row keeps all of its own fields. Only those nested in them grow with the data.
         Value::Record(fields) => {
             fields
                 .0
@@ -177,7 +177,7 @@ fn words(line: &str) -> Vec<&str> {
     line.split(ends_word).filter(|word| !word.is_empty()).collect()
 }
 
-impl fmt::Display for Sheet {
+impl fmt::Display for Listing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for paragraph in &self.0 {
             match paragraph {
@@ -220,7 +220,7 @@ mod tests {
 
     #[test]
     fn a_long_series_does_not_grow_and_keeps_its_ends() {
-        let entries = |length| Sheet::new(&series(length), &[]).entries();
+        let entries = |length| Listing::new(&series(length), &[]).entries();
         assert_eq!(entries(100).len(), entries(900).len());
         assert!(entries(900).contains(&("path.length".to_owned(), Cell::Count(900))));
         assert!(entries(900).contains(&("path[0].step".to_owned(), Cell::Count(0))));
@@ -232,10 +232,10 @@ mod tests {
         let odd = ["a b", "=", "x[]", "say \"hi\" \\", "two\nlines", "# no", ""];
         let fields = odd.iter().fold(Numbers::default(), |fields, &text| fields.with(text, text));
         let numbers = fields.clone().with("rows", Value::list([fields.clone(), fields]));
-        let sheet = Sheet::new(&numbers, &["a b".to_owned()]);
-        let mut read = Sheet::empty();
-        sheet.to_string().lines().try_for_each(|line| read.read_line(line)).unwrap();
-        assert_eq!(read.entries(), sheet.entries());
+        let listing = Listing::new(&numbers, &["a b".to_owned()]);
+        let mut read = Listing::empty();
+        listing.to_string().lines().try_for_each(|line| read.read_line(line)).unwrap();
+        assert_eq!(read.entries(), listing.entries());
         assert_eq!(read.entries().len(), 3 * odd.len());
         assert_eq!(read.headlines(), [("\"a b\"".to_owned(), Cell::Label("a b".to_owned()))]);
     }

@@ -1,32 +1,35 @@
 //! A set of output files with a ledger of their names, so that no other file is ever touched.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, thread};
 
 use anyhow::{Result, bail};
 
-use super::atomic::{self, Draft};
+use super::atomic::{self, PendingFile, SyncedFile};
 use super::{read_if_present, remove_if_present, stays_inside};
 
-/// A file's name under the shelf's folder, and its contents.
+/// A sync mostly waits, and a disk serves several in the time of one.
+const WRITERS: usize = 8;
+
+/// A file's name under the set's folder, and its contents.
 pub type Output = (String, Vec<u8>);
 
-pub struct Shelf<'a> {
+pub struct OutputSet<'a> {
     pub folder: &'a Path,
     pub ledger: PathBuf,
 }
 
-impl Shelf<'_> {
-    /// Makes `outputs` the shelf's files. If any cannot be written, all stay as they were.
+impl<'a> OutputSet<'a> {
+    /// Makes `outputs` the set's files. If any cannot be written, all stay as they were.
     pub fn replace(&self, outputs: &[Output]) -> Result<()> {
         let wanted: BTreeSet<_> = outputs.iter().map(|(name, _)| name.clone()).collect();
         let owned = match read_if_present(&self.ledger)? {
-            // A damaged ledger still shows that this shelf was written before.
+            // A damaged ledger still shows that this set was written before.
             Some(ledger) => serde_json::from_slice(&ledger).unwrap_or_else(|_| wanted.clone()),
             None => BTreeSet::new(),
         };
-        let mut drafts = Vec::new();
+        let mut changed = Vec::new();
         for (name, bytes) in outputs {
             let path = self.folder.join(name);
             if atomic::holds(&path, bytes) {
@@ -35,13 +38,14 @@ impl Shelf<'_> {
             if !owned.contains(name) && path.symlink_metadata().is_ok() {
                 bail!("{} is in the way, and ridgebook did not write it; move it", path.display());
             }
-            drafts.push(Draft::holding(&path, bytes)?);
+            changed.push((path, bytes));
         }
+        let synced = write_beside(&changed)?;
         // A name enters the ledger before its file exists, and leaves it after the file is gone.
         if !wanted.is_subset(&owned) {
             self.note(&(&owned | &wanted))?;
         }
-        drafts.into_iter().try_for_each(Draft::commit)?;
+        synced.into_iter().try_for_each(SyncedFile::commit)?;
         for name in owned.difference(&wanted).filter(|name| stays_inside(name)) {
             let path = self.folder.join(name);
             remove_if_present(&path)?;
@@ -51,7 +55,28 @@ impl Shelf<'_> {
         if wanted.is_empty() { remove_if_present(&self.ledger) } else { self.note(&wanted) }
     }
 
+    /// The files that the ledger lists.
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> + use<'a> {
+        let (folder, ledger) = (self.folder, fs::read(&self.ledger).unwrap_or_default());
+        let names: Vec<String> = serde_json::from_slice(&ledger).unwrap_or_default();
+        names.into_iter().map(|name| folder.join(name))
+    }
+
     fn note(&self, names: &BTreeSet<String>) -> Result<()> {
         atomic::write(&self.ledger, &serde_json::to_vec(names)?)
     }
+}
+
+fn write_beside(files: &[(PathBuf, &Vec<u8>)]) -> Result<Vec<SyncedFile>> {
+    let write = |(path, bytes): &(PathBuf, &Vec<u8>)| PendingFile::holding(path, bytes)?.sync();
+    thread::scope(|scope| {
+        let shares = files.chunks(files.len().div_ceil(WRITERS).max(1));
+        let writers: Vec<_> = shares
+            .map(|share| scope.spawn(move || share.iter().map(write).collect::<Vec<_>>()))
+            .collect();
+        writers
+            .into_iter()
+            .flat_map(|writer| writer.join().expect("writing does not panic"))
+            .collect()
+    })
 }
