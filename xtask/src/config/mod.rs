@@ -1,17 +1,19 @@
 //! `pipeline.toml`, checked as a whole before anything runs.
 
 mod datasets;
+mod edit;
 mod entry;
+mod keys;
 mod limits;
 mod published;
-mod setting;
 mod source;
 mod stages;
+mod values;
 mod variants;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::io::Read;
+use std::io::Read as _;
 use std::iter::successors;
 use std::path::Path;
 
@@ -20,7 +22,8 @@ use bytesize::ByteSize;
 use toml::de::DeTable;
 
 pub use datasets::DatasetConfig;
-use entry::{Checked, Entry, Fields};
+use entry::{Entry, Fields};
+use keys::{Read, Section};
 pub use published::{Claim, GalleryFigure, Prose};
 pub use source::Source;
 use source::{Problem, Problems};
@@ -29,8 +32,6 @@ pub use variants::Variant;
 
 use crate::names;
 
-const KEYS: &[&str] =
-    &["title", "seed", "figures", "diagnostics", "memory", "datasets", "stages", "claims", "prose"];
 const DEFAULT_MEMORY: u64 = 4 << 30;
 
 /// The settings that differ from their defaults. Equal values, such as `1` and `1.0`, are spelt alike.
@@ -78,7 +79,12 @@ impl Config {
         // The parser's later complaints about a line follow from its first.
         problems.0.dedup_by_key(|problem| source.line_of(&problem.at));
         if problems.0.is_empty() {
-            let top = Fields::new(entry::entries(document.get_ref()), &(0..0), KEYS, &mut problems);
+            let top = Fields::new(
+                entry::entries(document.get_ref()),
+                &(0..0),
+                &Section::Top.names(),
+                &mut problems,
+            );
             let config = Self::from_fields(source, &top, &mut problems);
             if problems.0.is_empty() {
                 return Ok(config);
@@ -91,9 +97,10 @@ impl Config {
         let mut options =
             Options { seed: 0, figures: true, diagnostics: true, memory: DEFAULT_MEMORY };
         let mut shared = Settings::new();
-        for entry in &top.entries {
+        for (key, entry) in Section::Top.written(top) {
+            let Read::Option(set) = key.read else { continue };
             let before = options;
-            problems.keep(options.set(entry));
+            problems.keep(set(&mut options, entry));
             if options != before {
                 shared.insert(entry.key.to_owned(), entry.canonical());
             }
@@ -165,25 +172,6 @@ impl Config {
     }
 }
 
-impl Options {
-    fn set(&mut self, entry: &Entry) -> Checked<()> {
-        match entry.key {
-            "seed" => self.seed = entry.whole(0..=u64::MAX)?,
-            "figures" => self.figures = entry.flag()?,
-            "diagnostics" => self.diagnostics = entry.flag()?,
-            "memory" => {
-                let size = entry.value.as_str().filter(|size| size.contains(char::is_alphabetic));
-                let size =
-                    size.and_then(|size| size.parse::<ByteSize>().ok()).filter(|size| size.0 > 0);
-                self.memory =
-                    size.ok_or_else(|| entry.expected("a size in quotes, such as \"4 GiB\""))?.0;
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-}
-
 fn lineage(index: usize, parent: impl Fn(usize) -> Option<usize>) -> impl Iterator<Item = usize> {
     successors(Some(index), move |&index| parent(index))
 }
@@ -232,9 +220,9 @@ fn named_tables<'a>(top: &Fields<'a>, key: &str, problems: &mut Problems) -> Vec
 /// Where a key belongs that is valid elsewhere in the config.
 fn misplaced(key: &str, here: &[&str]) -> Option<String> {
     let homes = [
-        (datasets::KEYS, "it belongs in a `[datasets.NAME]` table"),
-        (stages::KEYS, "it belongs in a `[stages.NAME]` table"),
-        (KEYS, "it belongs at the top of the file, above the first table"),
+        (datasets::KEYS.to_vec(), "it belongs in a `[datasets.NAME]` table"),
+        (Section::Stage.names(), "it belongs in a `[stages.NAME]` table"),
+        (Section::Top.names(), "it belongs at the top of the file, above the first table"),
     ];
     let is_slip = here.iter().any(|known| strsim::levenshtein(key, known) == 1);
     let home = homes.iter().find(|(keys, _)| keys.contains(&key) && !is_slip);

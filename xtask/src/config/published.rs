@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::entry::{Checked, Entry};
+use super::keys::Section;
 use super::source::{Place, Problems};
 use crate::names;
 use crate::publish::Printed;
@@ -43,7 +44,7 @@ pub(super) fn claims(
     stages: &[&str],
     problems: &mut Problems,
 ) -> Option<Vec<Claim>> {
-    let fields = table.fields(&["source", "data", "published", "differs"], problems)?;
+    let fields = table.fields(&Section::Claims.names(), problems)?;
     let source = fields.require("source", "the text that states the numbers");
     let source = problems.keep(source.and_then(Entry::text));
     let data = fields.get("data").and_then(|entry| problems.keep(paths(entry)));
@@ -94,7 +95,7 @@ fn leaves<'a>(outer: &str, entries: Vec<Entry<'a>>, found: &mut Vec<(String, Ent
 }
 
 pub(super) fn prose(table: &Entry, stages: &[&str], problems: &mut Problems) -> Option<Prose> {
-    let fields = table.fields(&["files", "data", "gallery", "figures"], problems)?;
+    let fields = table.fields(&Section::Prose.names(), problems)?;
     let mut paths_of =
         |key| fields.get(key).and_then(|entry| problems.keep(paths(entry))).unwrap_or_default();
     let (files, data) = (paths_of("files"), paths_of("data"));

@@ -6,34 +6,12 @@ use ridgebook_data::TestSet;
 use ridgebook_experiments::settings::{Select, Stage};
 use ridgebook_experiments::stages::Kind;
 
+use super::edit::Edit;
 use super::entry::{Checked, Entry, Fields};
-use super::setting::Setting;
+use super::keys::{Key, Read, Section};
 use super::source::{Place, Problems};
 use super::variants::{self, Variant};
 use super::{DatasetConfig, Settings};
-
-/// Settings apply in this order, so `folds` finds `select` in place.
-pub const KEYS: &[&str] = &[
-    "kind",
-    "dataset",
-    "model",
-    "kernel",
-    "sigma",
-    "gamma",
-    "offset",
-    "degree",
-    "lambda",
-    "norm_bound",
-    "loss",
-    "intercept",
-    "standardize",
-    "select",
-    "folds",
-    "solver",
-    "centers",
-    "query",
-    "query_from",
-];
 
 #[derive(Debug, Clone)]
 pub struct StageConfig {
@@ -46,7 +24,7 @@ pub struct StageConfig {
     /// All that bears on the results: this stage's, its ancestors', its data's and the study's.
     pub settings: Settings,
     pub place: Place,
-    written: Vec<Setting>,
+    edits: Vec<Edit>,
 }
 
 impl StageConfig {
@@ -55,7 +33,7 @@ impl StageConfig {
         // Naming the inherited kernel again keeps its offset and degree.
         base.kernel =
             variant.kernel.filter(|new| new.name() != base.kernel.name()).unwrap_or(base.kernel);
-        self.written.iter().for_each(|setting| setting.apply(&mut base));
+        self.edits.iter().for_each(|edit| edit.apply(&mut base));
         base
     }
 }
@@ -78,7 +56,11 @@ struct PartialStage {
 
 impl<'a> Reader<'a> {
     pub fn read(&self, problems: &mut Problems) -> Vec<StageConfig> {
-        let fields: Vec<_> = self.tables.iter().map(|table| table.fields(KEYS, problems)).collect();
+        let fields: Vec<_> = self
+            .tables
+            .iter()
+            .map(|table| table.fields(&Section::Stage.names(), problems))
+            .collect();
         let mut parent_of = |fields: &Option<Fields>| {
             problems.keep(self.stage_named(fields.as_ref()?.get("model")?))
         };
@@ -136,7 +118,7 @@ impl<'a> Reader<'a> {
             variants,
             settings: self.shared.clone(),
             place: fields.place.clone(),
-            written: written.iter().map(|(_, setting)| setting.clone()).collect(),
+            edits: written.iter().map(|written| written.edit.clone()).collect(),
         };
         let stages: Vec<_> =
             config.variants.iter().map(|variant| config.over(base.clone(), variant)).collect();
@@ -152,8 +134,8 @@ impl<'a> Reader<'a> {
 
         let mut own = Settings::new();
         for entry in &fields.entries {
-            let is_default = match written.iter().find(|(written, _)| written.key == entry.key) {
-                Some((_, setting)) => setting.is_default_for(kind),
+            let is_default = match written.iter().find(|written| written.key.name == entry.key) {
+                Some(written) => written.is_default_for(kind),
                 None => entry.key == "kernel" && entry.value.as_str() == Some(base.kernel.name()),
             };
             if parent.is_some() || !is_default {
@@ -173,25 +155,26 @@ impl<'a> Reader<'a> {
         &self,
         config: &StageConfig,
         stages: &[Stage],
-        written: &[(&Entry, Setting)],
+        written: &[Written],
         problems: &mut Problems,
     ) {
-        for (entry, setting) in written {
-            let lacks: Vec<_> = stages.iter().filter_map(|stage| setting.lacks(stage)).collect();
+        for Written { key, entry, .. } in written {
+            let idle = stages.iter().filter(|stage| !(key.has_effect)(stage)).count();
             // A key need only suit one of the variants. `gamma` must suit all, or some would be
             // tuned while the others are fixed.
-            if lacks.len() == stages.len() || (entry.key == "gamma" && !lacks.is_empty()) {
+            if idle == stages.len() || (key.name == "gamma" && idle > 0) {
                 problems.add(
                     &entry.key_at,
-                    format!("`{}` has no effect here; it needs {}", entry.key, lacks[0]),
+                    format!("`{}` has no effect here; it needs {}", entry.key, key.needs),
                 );
             }
             let untested = config
                 .variants
                 .iter()
                 .find(|v| self.datasets[&v.dataset].spec.test == TestSet::None);
-            if let (Setting::Select(Select::Test), Some(Variant { dataset, .. })) =
-                (setting, untested)
+            if let Some(Variant { dataset, .. }) = untested
+                && key.name == "select"
+                && stages[0].select == Select::Test
             {
                 problems.0.push(entry.problem(format!(
                     "`select = \"test\"` needs a test set; give [datasets.{dataset}] a `test_fraction`, or remove this line"
@@ -215,28 +198,42 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// A setting that a stage's table holds.
+struct Written<'a> {
+    key: &'static Key,
+    entry: &'a Entry<'a>,
+    edit: Edit,
+}
+
+impl Written<'_> {
+    /// Whether it changes nothing in a stage that has a `dataset`.
+    fn is_default_for(&self, kind: Kind) -> bool {
+        let mut stage = Stage::new(kind);
+        self.edit.apply(&mut stage);
+        (self.key.has_effect)(&stage) && stage == Stage::new(kind)
+    }
+}
+
 /// The settings of a stage that can be read and that suit its kind.
 fn written<'a>(
     fields: &'a Fields<'a>,
     kind: Option<Kind>,
     problems: &mut Problems,
-) -> Vec<(&'a Entry<'a>, Setting)> {
+) -> Vec<Written<'a>> {
     fields.at_most_one(&["sigma", "gamma"], problems);
     fields.at_most_one(&["lambda", "norm_bound"], problems);
     let mut written = Vec::new();
-    for entry in
-        fields.entries.iter().filter(|entry| !["kind", "dataset", "model"].contains(&entry.key))
-    {
-        let suits = |kind: &Kind| kind.keys().contains(&entry.key);
-        if let Some(kind) = kind.filter(|kind| !suits(kind)) {
-            let others: Vec<_> = Kind::ALL.into_iter().filter(suits).map(Kind::name).collect();
-            let (key, kind, others) = (entry.key, kind.name(), others.join("`, `"));
+    for (key, entry) in Section::Stage.written(fields) {
+        if let Some(kind) = kind.filter(|&kind| !(key.suits)(kind)) {
+            let others = Kind::ALL.into_iter().filter(|&kind| (key.suits)(kind)).map(Kind::name);
+            let (name, kind, others) =
+                (key.name, kind.name(), others.collect::<Vec<_>>().join("`, `"));
             problems.add(
                 &entry.key_at,
-                format!("`{key}` has no effect in a `{kind}` stage, only in `{others}`"),
+                format!("`{name}` has no effect in a `{kind}` stage, only in `{others}`"),
             );
-        } else if entry.key != "kernel" {
-            written.extend(problems.keep(Setting::read(entry)).map(|setting| (entry, setting)));
+        } else if let Read::Stage(read) = key.read {
+            written.extend(problems.keep(read(entry)).map(|edit| Written { key, entry, edit }));
         }
     }
     written

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use ridgebook_experiments::Kernel;
 
 use super::entry::{Checked, Entry, Fields};
+use super::keys::has_kernel;
 use super::source::Problems;
 use super::{DatasetConfig, StageConfig, limits};
 
@@ -78,7 +79,7 @@ fn unfit_as_model(stage: &StageConfig) -> Option<&'static str> {
     if stage.variants.len() > 1 {
         Some("compares variants, so it has no one model to build on")
     } else {
-        (!stage.kind.keys().contains(&"kernel")).then_some("fits no kernel to build on")
+        (!has_kernel(stage.kind)).then_some("fits no kernel to build on")
     }
 }
 

@@ -1,0 +1,181 @@
+//! Every key of the config: its section, the kinds of stage that it suits, and how it is read.
+
+use ridgebook_experiments::Kernel;
+use ridgebook_experiments::settings::{Lambda, Loss, Select, SolverChoice, Stage};
+use ridgebook_experiments::stages::Kind;
+
+use super::edit::{self, Edit};
+use super::entry::{Checked, Entry, Fields};
+use super::{Options, limits, values};
+
+/// Keys apply in this order whatever the order written, so `folds` finds `select` in place.
+#[rustfmt::skip]
+pub const KEYS: &[Key] = &[
+    key("title", Section::Top),
+    option("seed", |options, e| e.whole(0..=u64::MAX).map(|seed| options.seed = seed)),
+    option("figures", |options, e| e.flag().map(|on| options.figures = on)),
+    option("diagnostics", |options, e| e.flag().map(|on| options.diagnostics = on)),
+    option("memory", |options, e| values::memory(e).map(|bytes| options.memory = bytes)),
+    key("datasets", Section::Top),
+    key("stages", Section::Top),
+    key("claims", Section::Top),
+    key("prose", Section::Top),
+
+    key("kind", Section::Stage),
+    key("dataset", Section::Stage),
+    key("model", Section::Stage),
+    key("kernel", Section::Stage).only(has_kernel),
+    stage("sigma", |e| Ok(Edit::new(values::sigma(e)?, edit::sigma)))
+        .only(has_kernel)
+        .needs("a kernel with a bandwidth", |stage| stage.kernel != Kernel::Linear),
+    stage("gamma", |e| Ok(Edit::new(values::sigma(e)?, edit::gamma)))
+        .only(has_kernel)
+        .needs(
+            "the gaussian, laplacian or polynomial kernel; the Matérn kernels take `sigma`",
+            |stage| stage.kernel.sigma_from_gamma(1.0).is_some(),
+        ),
+    stage("offset", |e| Ok(Edit::new(e.non_negative()?, edit::offset)))
+        .only(has_kernel)
+        .needs("`kernel = \"polynomial\"`", is_polynomial),
+    stage("degree", |e| Ok(Edit::new(e.whole(1..=limits::DEGREE)?, edit::degree)))
+        .only(has_kernel)
+        .needs("`kernel = \"polynomial\"`", is_polynomial),
+    stage("lambda", |e| Ok(Edit::new(values::lambda(e)?, edit::lambda))),
+    stage("norm_bound", |e| Ok(Edit::new(Lambda::NormBound(e.positive()?), edit::lambda)))
+        .only(|kind| kind == Kind::Ridge),
+    stage("loss", |e| Ok(Edit::new(e.choice(LOSSES)?, |stage, loss| stage.loss = loss))),
+    stage("intercept", |e| Ok(Edit::new(e.flag()?, |stage, on| stage.intercept = on))),
+    stage("standardize", |e| Ok(Edit::new(e.flag()?, edit::standardize))),
+    stage("select", |e| Ok(Edit::new(e.choice(RULES)?, |stage, rule| stage.select = rule))),
+    stage("folds", |e| Ok(Edit::new(e.whole(2..=limits::FOLDS)?, edit::folds)))
+        .needs("`select = \"kfold\"`", |stage| matches!(stage.select, Select::Kfold { .. })),
+    stage("solver", |e| Ok(Edit::new(e.choice(SOLVERS)?, |stage, way| stage.solver = way)))
+        .only(has_kernel),
+    stage("centers", |e| Ok(Edit::new(e.whole(1..=limits::CENTERS)?, |stage, n| stage.centers = n)))
+        .only(has_kernel)
+        .needs("`solver = \"nystrom\"` or `\"auto\"`", |stage| stage.solver != SolverChoice::Exact),
+    stage("query", |e| Ok(Edit::new(values::query(e)?, |stage, at| stage.query = Some(at))))
+        .only(|kind| kind == Kind::Vote),
+    stage("query_from", |e| Ok(Edit::new(values::query(e)?, |stage, at| stage.query_from = Some(at))))
+        .only(|kind| kind == Kind::Vote),
+
+    key("from", Section::Range),
+    key("to", Section::Range),
+    key("steps", Section::Range),
+
+    key("source", Section::Claims),
+    key("data", Section::Claims),
+    key("published", Section::Claims),
+    key("differs", Section::Claims),
+
+    key("files", Section::Prose),
+    key("data", Section::Prose),
+    key("gallery", Section::Prose),
+    key("figures", Section::Prose),
+];
+
+const LOSSES: &[(&str, Loss)] = &[("sum", Loss::Sum), ("mean", Loss::Mean)];
+const RULES: &[(&str, Select)] = &[
+    ("loo", Select::Loo),
+    ("gcv", Select::Gcv),
+    ("kfold", Select::Kfold { folds: 5 }),
+    ("test", Select::Test),
+];
+const SOLVERS: &[(&str, SolverChoice)] = &[
+    ("auto", SolverChoice::Auto),
+    ("exact", SolverChoice::Exact),
+    ("nystrom", SolverChoice::Nystrom),
+];
+
+pub fn has_kernel(kind: Kind) -> bool {
+    kind != Kind::Ridge
+}
+
+fn is_polynomial(stage: &Stage) -> bool {
+    matches!(stage.kernel, Kernel::Polynomial { .. })
+}
+
+#[derive(Clone, Copy)]
+pub struct Key {
+    pub name: &'static str,
+    pub section: Section,
+    pub read: Read,
+    /// Whether a stage of this kind takes it.
+    pub suits: fn(Kind) -> bool,
+    /// Whether it has an effect beside the stage's other settings, and in words when it does.
+    pub has_effect: fn(&Stage) -> bool,
+    pub needs: &'static str,
+}
+
+#[derive(Clone, Copy)]
+pub enum Read {
+    /// It shapes the study, so the code that reads its section asks for it by name.
+    ByName,
+    Option(fn(&mut Options, &Entry) -> Checked<()>),
+    Stage(fn(&Entry) -> Checked<Edit>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Section {
+    Top,
+    Stage,
+    Range,
+    Claims,
+    Prose,
+}
+
+const fn key(name: &'static str, section: Section) -> Key {
+    Key { name, section, read: Read::ByName, suits: |_| true, has_effect: |_| true, needs: "" }
+}
+
+const fn option(name: &'static str, set: fn(&mut Options, &Entry) -> Checked<()>) -> Key {
+    Key { read: Read::Option(set), ..key(name, Section::Top) }
+}
+
+const fn stage(name: &'static str, read: fn(&Entry) -> Checked<Edit>) -> Key {
+    Key { read: Read::Stage(read), ..key(name, Section::Stage) }
+}
+
+impl Key {
+    const fn only(self, suits: fn(Kind) -> bool) -> Self {
+        Self { suits, ..self }
+    }
+
+    const fn needs(self, needs: &'static str, has_effect: fn(&Stage) -> bool) -> Self {
+        Self { has_effect, needs, ..self }
+    }
+}
+
+impl Section {
+    pub fn keys(self) -> impl Iterator<Item = &'static Key> {
+        KEYS.iter().filter(move |key| key.section == self)
+    }
+
+    pub fn names(self) -> Vec<&'static str> {
+        self.keys().map(|key| key.name).collect()
+    }
+
+    /// Each key that is written among `fields`, in the order of [`KEYS`].
+    pub fn written<'a>(
+        self,
+        fields: &'a Fields<'a>,
+    ) -> impl Iterator<Item = (&'static Key, &'a Entry<'a>)> {
+        self.keys().filter_map(|key| Some((key, fields.get(key.name)?)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_key_stands_once_in_its_section_and_is_in_the_manual() {
+        let manual = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/config.md");
+        let manual = std::fs::read_to_string(manual).unwrap();
+        for Key { name, section, .. } in KEYS {
+            assert_eq!(section.keys().filter(|key| key.name == *name).count(), 1, "{name}");
+            let spellings = [format!("`{name}`"), format!("{name} = "), format!("[{name}")];
+            assert!(spellings.iter().any(|spelt| manual.contains(spelt)), "{name}");
+        }
+    }
+}

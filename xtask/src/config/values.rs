@@ -1,0 +1,74 @@
+//! Values that take more than one form, such as a number, a list or a range.
+
+use bytesize::ByteSize;
+use ridgebook_experiments::settings::{Bandwidths, Lambda, Query, Sigma, geometric};
+
+use super::entry::{Checked, Entry, Fields};
+use super::keys::Section;
+use super::limits;
+use super::source::Problems;
+
+pub fn memory(entry: &Entry) -> Checked<u64> {
+    let size = entry.value.as_str().filter(|size| size.contains(char::is_alphabetic));
+    let size = size.and_then(|size| size.parse::<ByteSize>().ok()).filter(|size| size.0 > 0);
+    Ok(size.ok_or_else(|| entry.expected("a size in quotes, such as \"4 GiB\""))?.0)
+}
+
+pub fn lambda(entry: &Entry) -> Checked<Lambda> {
+    if entry.value.is_str() {
+        return word(entry, &[("auto", Lambda::Auto)]);
+    }
+    grid(entry, limits::LAMBDA_STEPS, Entry::non_negative).map(Lambda::Values)
+}
+
+/// One of the words that a key takes in place of numbers.
+fn word<T: Clone>(entry: &Entry, words: &[(&str, T)]) -> Checked<T> {
+    match entry.text()?.parse::<f64>() {
+        Ok(_) => Err(entry.expected("written without quotes if it is a number")),
+        Err(_) => entry.choice(words),
+    }
+}
+
+pub fn sigma(entry: &Entry) -> Checked<Sigma> {
+    if entry.value.is_str() {
+        return word(entry, &[("shared", Sigma::Shared), ("per_feature", Sigma::PerFeature)]);
+    }
+    let range_keys =
+        Section::Range.keys().filter(|key| entry.value.get(key.name).is_some()).count();
+    // A column may be called `steps`; a table with two of a range's keys is meant as one.
+    if entry.value.is_table() && range_keys < 2 {
+        return Ok(Sigma::Fixed(Bandwidths::ByColumn(entry.by_column(Entry::positive)?)));
+    }
+    Ok(match grid(entry, limits::SIGMA_STEPS, Entry::positive)?.as_slice() {
+        &[only] => Sigma::Fixed(Bandwidths::Shared(only)),
+        several => Sigma::Candidates(several.to_vec()),
+    })
+}
+
+/// A number, a list or a geometric range.
+fn grid<'a>(
+    entry: &Entry<'a>,
+    limit: usize,
+    number: fn(&Entry<'a>) -> Checked<f64>,
+) -> Checked<Vec<f64>> {
+    let Ok(entries) = entry.entries() else { return entry.some(limit, number) };
+    let mut problems = Problems::default();
+    let range = Fields::new(entries, &entry.at, &Section::Range.names(), &mut problems);
+    if let Some(unknown_key) = problems.0.pop() {
+        return Err(unknown_key);
+    }
+    let part = |key| range.require(key, "a range is `{ from = 1e-3, to = 1e2, steps = 60 }`");
+    Ok(geometric(
+        part("from")?.positive()?,
+        part("to")?.positive()?,
+        part("steps")?.whole(2..=limit)?,
+    ))
+}
+
+pub fn query(entry: &Entry) -> Checked<Query> {
+    if entry.value.is_table() {
+        entry.by_column(Entry::cell).map(Query::ByColumn)
+    } else {
+        entry.some(usize::MAX, Entry::cell).map(Query::InOrder)
+    }
+}
