@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::cache::Cache;
 use crate::config::StageConfig;
 use crate::git::Repository;
-use crate::snapshot::{Changes, DATA_KEYS, RELEASE, Store};
+use crate::snapshot::{Changes, RELEASE, SettingChange, Store};
 use crate::storage::atomic::folder_of;
 use crate::study::{Study, command};
 
@@ -53,20 +53,20 @@ fn cause(
     if config.lineage(index).any(|at| changed.get(&at).is_some_and(|changes| changes.retuned)) {
         return None;
     }
-    let (rows, settings): (Vec<_>, Vec<_>) =
-        changes.settings.iter().partition(|change| DATA_KEYS.contains(&change.key.as_str()));
+    let same_settings = changes.settings.iter().all(SettingChange::is_of_rows);
+    let same_data = changes.is_on_the_same_data();
     if changes.old_release == RELEASE {
         // A stage with a parent also moves when only the parent was accepted with new pins.
-        return (changes.settings.is_empty() && stage.parent.is_none()).then_some(Cause::Build);
+        return (same_settings && same_data && stage.parent.is_none()).then_some(Cause::Build);
     }
-    if rows.is_empty() {
-        return settings.is_empty().then_some(Cause::Release);
+    if same_data {
+        return same_settings.then_some(Cause::Release);
     }
     match cache.baseline(&stage.name, &changes.old_rows) {
         Some(baseline) if baseline.inputs == cache.inputs(stage) => Some(Cause::Release),
         // This very program gave the snapshot's rows until the inputs changed.
         Some(baseline) if cache.program.digest().is_ok_and(|own| *own == baseline.program) => None,
-        None if settings.is_empty() && unchanged_in_git(study, stage, changes).unwrap_or(false) => {
+        None if same_settings && unchanged_in_git(study, stage, changes).unwrap_or(false) => {
             Some(Cause::LikelyRelease)
         }
         _ => Some(Cause::ReleaseOrEdit),
@@ -107,9 +107,9 @@ impl Cause {
                  or the config since the snapshot was committed, and {releases}."
             ),
             Self::ReleaseOrEdit => format!(
-                "The rows of {stages} differ from the snapshot's, and {releases}. A release may \
-                 read or split a file differently, so unless you changed the data or the config, \
-                 the release is the cause."
+                "The cause for {stages} is not on record: {releases}, and \
+                 a release may read or split a file differently. So unless you changed the data \
+                 or the config, the release is the cause."
             ),
             Self::Build => format!(
                 "The rows, the settings and the release of {stages} are those of the snapshot. \

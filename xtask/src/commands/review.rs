@@ -4,7 +4,7 @@ use anyhow::Error;
 
 use super::Exit;
 use crate::publish::{Mode, TextCheck};
-use crate::snapshot::{Changes, DATA_KEYS, SettingChange, Standing};
+use crate::snapshot::{Changes, SettingChange, Standing};
 use crate::terminal::table::Style;
 use crate::terminal::{complain, counted, say, tell};
 
@@ -15,8 +15,9 @@ pub fn change_tables(stages: &[(&str, &Changes)], style: Style, most: usize) -> 
     for &(stage, changes) in stages {
         let row =
             |[name, old, new, change]: [String; 4]| [stage.to_owned(), name, old, new, change];
-        let setting = |SettingChange { key, old, new }: &SettingChange| {
-            let what = if DATA_KEYS.contains(&key.as_str()) { "other rows" } else { "setting" };
+        let setting = |change: &SettingChange| {
+            let SettingChange { key, old, new } = change;
+            let what = if change.is_of_rows() { "other rows" } else { "setting" };
             row([key.clone(), shortened(old), shortened(new), what.to_owned()])
         };
         let Changes { old_release: old, new_release: new, .. } = changes;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Cell, Snapshot};
+use super::{Cell, DATA_KEYS, Snapshot};
 use crate::config::Settings;
 use crate::names;
 use crate::storage::Digest;
@@ -73,12 +73,28 @@ impl Changes {
         self.count() == 0
     }
 
+    /// Whether the hashes of the rows vouch for the data. They do not cover dropped rows or the
+    /// names of classes, which can change a count or a name but no real number.
+    pub fn is_on_the_same_data(&self) -> bool {
+        let all = || self.headlines.iter().chain(&self.others);
+        let is_real = |cell: &Option<Cell>| matches!(cell, Some(Cell::Number { .. }));
+        let moved = |change: &Change| {
+            change.values().is_some() && (is_real(&change.old) || is_real(&change.new))
+        };
+        !self.settings.iter().any(SettingChange::is_of_rows)
+            && (all().any(moved) || all().all(|change| change.old.is_none()))
+    }
+
     pub fn count(&self) -> usize {
         self.headlines.iter().chain(&self.others).map(|change| change.count).sum()
     }
 }
 
 impl SettingChange {
+    pub fn is_of_rows(&self) -> bool {
+        DATA_KEYS.contains(&self.key.as_str())
+    }
+
     pub fn between(old: &Settings, new: &Settings) -> Vec<Self> {
         let keys: BTreeSet<_> = old.keys().chain(new.keys()).collect();
         let value = |settings: &Settings, key: &str| {

@@ -29,7 +29,7 @@ pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
 /// The one release that did not name itself in its snapshots.
 const FIRST_RELEASE: &str = "0.1.0";
 /// Among the settings, these hold the hashes of the rows.
-pub const DATA_KEYS: [&str; 2] = ["training data", "test data"];
+const DATA_KEYS: [&str; 2] = ["training data", "test data"];
 /// Settings that say where the data is, how to read it or how to draw it, and not what to compute.
 const UNRECORDED: &[&str] =
     &["path", "test", "na", "decimal", "date_order", "sheet", "labels", "figures"];

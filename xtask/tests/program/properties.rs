@@ -136,12 +136,8 @@ proptest! {
         }
         let printed = run.exits(0).out;
         project.run("reproduce").exits(0).ran(&[]);
-        let predicted = project.run("predict s d.csv --output out/s/p.csv");
-        if project.has("out/s/model.bin") {
-            predicted.exits(0);
-        } else {
-            predicted.exits(2).complains(&["no fitted model"]);
-        }
+        let model = if stage.contains("'matern52'") { "s.matern52" } else { "s" };
+        project.run(&format!("predict {model} d.csv --output out/s/p.csv")).exits(0);
         let written = project.files("out/s").into_iter().filter(|(name, _)| name.ends_with(".csv") || name.ends_with(".svg"));
         for text in written.map(|(_, bytes)| String::from_utf8(bytes).unwrap()).chain([printed]) {
             prop_assert!(!has_nan(&text), "{text}");

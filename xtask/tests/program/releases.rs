@@ -108,9 +108,20 @@ fn the_user_s_own_change_is_not_blamed_on_a_release() {
         project.configure("lambda = 14", "lambda = 7");
         blames_no_release(project.run("reproduce"));
         project.configure("lambda = 7", "lambda = 14");
-        project.append("line.csv", "4,9\n");
-        blames_no_release(project.run("reproduce"));
+        // The first row is dropped, so it changes a count and no hash.
+        for row in ["5,\n", "4,9\n"] {
+            project.append("line.csv", row);
+            blames_no_release(project.run("reproduce"));
+        }
     }
+}
+
+#[test]
+fn an_edit_that_the_hashes_miss_is_not_taken_for_the_same_data() {
+    let project = of_first_release(Project::new());
+    project.remove("out");
+    project.append("line.csv", "5,\n");
+    project.run("reproduce").exits(1).says(&["rows.dropped"]).says(&[UNKNOWN]);
 }
 
 #[test]
