@@ -17,7 +17,7 @@ fn main() -> Result<(), String> {
         return Err("usage: read FILE TARGET [NA...]".into());
     };
     let mut spec = DatasetSpec::new(path, [target]);
-    spec.read.na = na.to_vec();
+    spec.read.na = na.to_vec().into();
     let start = Instant::now();
     let data = Dataset::load(&spec, Path::new(""), 0, 4 << 30).map_err(|e| e.to_string())?;
     let seconds = start.elapsed().as_secs_f64();

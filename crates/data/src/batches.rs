@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
-use crate::cell::CellReader;
 use crate::cells::Cells;
 use crate::encoder::Encoder;
 use crate::error::{DataError, Result};
@@ -36,7 +35,6 @@ pub struct Batches {
     path: PathBuf,
     file: TableFile,
     header: Arc<[String]>,
-    reader: CellReader,
     plans: Vec<Plan>,
     pass: Pass,
     ahead: VecDeque<Result<(Block, Vec<Column>)>>,
@@ -62,9 +60,8 @@ impl Batches {
         file.keeps_totals = true;
         let kinds = features.iter().map(|feature| Some(feature.column_type()));
         let columns = file.positions(&names)?.into_iter().zip(kinds);
-        let trained: Vec<_> = features.iter().map(|feature| feature.notation).collect();
-        let reader = CellReader::new(&options.na);
-        let survey = Survey::run(&file, &reader, None)?;
+        let trained: Vec<_> = features.iter().map(Feature::trained).collect();
+        let survey = Survey::run(&file, options, None)?;
         let plans = survey.plan(&file, options, columns, &trained)?;
         Ok(Self {
             features: features.to_vec(),
@@ -74,7 +71,6 @@ impl Batches {
             summary: survey.summary(&file, path.display().to_string(), &plans),
             pass: file.pass()?,
             file,
-            reader,
             plans,
             ahead: VecDeque::new(),
             row: 0,
@@ -100,8 +96,8 @@ impl Iterator for Batches {
         if self.ahead.is_empty() {
             let plans: Vec<&Plan> = self.plans.iter().collect();
             self.ahead.extend(self.file.advance(&mut self.pass, |block| {
-                let columns = Plan::read_all(&plans, &block, &self.reader)?;
-                check(&self.features, self.missing, &block, &columns)?;
+                let columns = Plan::read_all(&plans, &block)?;
+                check(&self.plans, self.missing, &block, &columns)?;
                 Ok((block, columns))
             }));
         }
@@ -124,10 +120,10 @@ impl Iterator for Batches {
     }
 }
 
-/// Refuses a unit other than training's, and a blank where the study allows none.
-fn check(features: &[Feature], missing: Missing, block: &Block, columns: &[Column]) -> Result<()> {
-    for (feature, column) in features.iter().zip(columns) {
-        feature.notation.check([feature.min, feature.max], column, |row| block.line(row))?;
+/// Refuses what [`Plan::check`] does, and a blank where the study allows none.
+fn check(plans: &[Plan], missing: Missing, block: &Block, columns: &[Column]) -> Result<()> {
+    for (plan, column) in plans.iter().zip(columns) {
+        plan.check(&column.values, false, |row| block.line(row))?;
     }
     let blank = |row: usize| Some((row, columns.iter().find(|c| c.values[row].is_nan())?));
     if missing == Missing::Error

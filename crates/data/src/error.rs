@@ -14,7 +14,43 @@ struct Details {
     column: Option<String>,
     problem: String,
     fix: String,
+    /// Each with the case in which it helps, such as "If the column is a category".
+    advice: Vec<(String, Advice)>,
     key: Option<&'static str>,
+}
+
+/// A key of `[datasets.NAME]` that would mend an error. `Display` gives it as a line of the config.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Advice {
+    pub key: &'static str,
+    /// The column, where the key holds a table by column.
+    pub column: Option<String>,
+    /// Several only where the key holds a list.
+    pub values: Vec<String>,
+}
+
+impl Advice {
+    pub(crate) fn new(key: &'static str, value: &str) -> Self {
+        Self { key, column: None, values: vec![value.to_owned()] }
+    }
+
+    pub(crate) fn for_column(key: &'static str, column: &str, value: &str) -> Self {
+        Self { column: Some(column.to_owned()), ..Self::new(key, value) }
+    }
+}
+
+impl fmt::Display for Advice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let values: Vec<String> = self.values.iter().map(|value| toml_string(value)).collect();
+        let value = match self.key {
+            "na" | "keep" | "features" | "ignore" => format!("[{}]", values.join(", ")),
+            _ => values.concat(),
+        };
+        match &self.column {
+            Some(column) => write!(f, "{} = {{ {} = {value} }}", self.key, toml_string(column)),
+            None => write!(f, "{} = {value}", self.key),
+        }
+    }
 }
 
 pub(crate) type Result<T> = std::result::Result<T, DataError>;
@@ -45,18 +81,37 @@ impl DataError {
         self
     }
 
+    /// Replaces the fix and all advice.
     pub(crate) fn with_fix(mut self, fix: &str) -> Self {
-        self.0.fix = fix.to_owned();
+        (self.0.fix, self.0.advice) = (fix.to_owned(), Vec::new());
         self
     }
 
-    /// Adds the fix for a column whose type was guessed wrongly, if its name is given.
-    pub(crate) fn or_retype(mut self, column: Option<&str>, kind: &str) -> Self {
-        if let Some(name) = column.map(quoted) {
-            self.0.fix +=
-                &format!(". If the column is a {kind}, set `types = {{ {name} = \"{kind}\" }}`");
-        }
+    /// Adds the sentence "`case`, set `advice`" after the fix, which may be empty.
+    pub(crate) fn advise(mut self, case: impl Into<String>, advice: Advice) -> Self {
+        self.0.advice.push((case.into(), advice));
         self
+    }
+
+    /// Adds the advice for a column whose type was guessed wrongly, if its name is given.
+    pub(crate) fn or_retype(self, column: Option<&str>, kind: &str) -> Self {
+        let Some(column) = column else { return self };
+        self.advise(format!("If the column is a {kind}"), Advice::for_column("types", column, kind))
+    }
+
+    /// The whole message, in which `instruct` words each advice, as in "set `decimal = ","`".
+    pub fn message(&self, instruct: impl Fn(&Advice) -> String) -> String {
+        let Details { file, line, column, problem, fix, advice, .. } = &*self.0;
+        let place = [
+            file.as_ref().map(|file| file.display().to_string()),
+            line.map(|line| format!("line {line}")),
+            column.as_ref().map(|column| format!("column {}", quoted(column))),
+        ];
+        let place = place.into_iter().flatten().reduce(|a, b| format!("{a}, {b}"));
+        let problem = place.map_or(problem.clone(), |place| format!("{place}: {problem}"));
+        let advice = advice.iter().map(|(case, advice)| format!("{case}, {}", instruct(advice)));
+        let sentences = [problem, fix.clone()].into_iter().chain(advice);
+        sentences.filter(|sentence| !sentence.is_empty()).collect::<Vec<_>>().join(". ") + "."
     }
 
     /// The key of `[datasets.NAME]` whose value is at fault, if the fault is in the config.
@@ -72,17 +127,7 @@ impl DataError {
 
 impl fmt::Display for DataError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { file, line, column, problem, fix, .. } = &*self.0;
-        let place = [
-            file.as_ref().map(|file| file.display().to_string()),
-            line.map(|line| format!("line {line}")),
-            column.as_ref().map(|column| format!("column {}", quoted(column))),
-        ];
-        let place: Vec<String> = place.into_iter().flatten().collect();
-        if !place.is_empty() {
-            write!(f, "{}: ", place.join(", "))?;
-        }
-        write!(f, "{problem}. {fix}.")
+        f.write_str(&self.message(|advice| format!("set `{advice}`")))
     }
 }
 
@@ -97,16 +142,17 @@ impl From<std::io::Error> for DataError {
 /// A user's text for a message: in quotes, on one line and not too long.
 pub(crate) fn quoted(text: &str) -> String {
     const LONGEST: usize = 60;
-    let mut shown = String::from('"');
-    for c in text.chars().take(LONGEST) {
-        if c.is_control() || matches!(c, '"' | '\\') {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
-        }
+    match text.char_indices().nth(LONGEST) {
+        Some((end, _)) => toml_string(&format!("{}…", &text[..end])),
+        None => toml_string(text),
     }
-    if text.chars().nth(LONGEST).is_some() {
-        shown.push('…');
-    }
-    shown + "\""
+}
+
+fn toml_string(text: &str) -> String {
+    let escape = |c: char| match c {
+        '"' | '\\' | '\n' | '\r' | '\t' => c.escape_default().to_string(),
+        _ if c.is_control() => format!("\\u{:04x}", u32::from(c)),
+        _ => c.to_string(),
+    };
+    format!("\"{}\"", text.chars().map(escape).collect::<String>())
 }

@@ -5,10 +5,10 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::cell::date::{self, format_date};
-use crate::cell::{self, Cell, CellReader, Unit};
+use crate::cell::{self, Cell, CellReader, Unit, Years};
 use crate::error::{DataError, Result, quoted};
 use crate::limits::MAX_MAGNITUDE;
-use crate::notation::Notation;
+use crate::notation::{Notation, Trained};
 use crate::spec::ColumnType;
 use crate::table::Reading;
 use crate::{levels, names};
@@ -108,14 +108,25 @@ impl Feature {
                 let unknown = || names::unknown("level", levels, text).in_column(&self.name);
                 return level.map(|at| at as f64).ok_or_else(unknown);
             }
-            (FeatureKind::Number, Cell::Number(readings, _)) => {
+            (FeatureKind::Number, Cell::Number(readings, unit)) => {
                 let is_clear = !(cell::is_ambiguous(readings) && text.contains(','));
                 let value = cell::first(readings);
+                if unit == Unit::Clock {
+                    let seconds = text.matches(':').count() > 1;
+                    let found = Notation { unit, seconds, ..Notation::default() };
+                    self.trained()
+                        .check(found, &[value])
+                        .map_err(|(_, e)| e.in_column(&self.name))?;
+                }
                 ((is_clear && value.abs() <= MAX_MAGNITUDE).then_some(value), "1234.5")
             }
             (FeatureKind::Number, _) => (None, "1234.5"),
             (FeatureKind::Date, Cell::Date(readings)) if !cell::is_ambiguous(readings) => {
-                return Ok(cell::first(readings));
+                let order = readings.iter().position(|days| !days.is_nan()).unwrap_or(0);
+                let mut years = Years::default();
+                years.add(text, readings[order]);
+                let first_year = years.first_year(order, Some(self.trained().range));
+                (date::read(text, first_year).map(cell::first), "2024-01-31")
             }
             (FeatureKind::Date, Cell::Number([number, ..], Unit::None)) => {
                 (date::from_digits(number).or(date::from_year_or_month(number)), "2024-01-31")
@@ -130,6 +141,10 @@ impl Feature {
             let problem = format!("{} is not a clear value of this feature", quoted(text));
             DataError::new(problem, format!("Write it like {example}")).in_column(&self.name)
         })
+    }
+
+    pub(crate) fn trained(&self) -> Trained {
+        Trained { notation: self.notation, range: [self.min, self.max] }
     }
 
     pub(crate) fn column_type(&self) -> ColumnType {

@@ -32,13 +32,13 @@ pub use cell::date::format_date;
 pub use cells::Cells;
 pub use dataset::{Dataset, Rows};
 pub use encoder::{Encoder, Quantity, Scaling, Target};
-pub use error::DataError;
+pub use error::{Advice, DataError};
 pub use feature::{Feature, FeatureKind, MISSING_LEVEL};
 pub use inspect::{Inspection, inspect};
 pub use output::{CsvWriter, OutputColumn};
 pub use prepare::encode::Blank;
 pub use spec::{
-    ColumnType, DatasetSpec, DateOrder, DecimalMark, FeatureChoice, Grouping, Missing, ReadOptions,
-    TestSet,
+    BelowLimit, CellList, ColumnType, DatasetSpec, DateOrder, DecimalMark, FeatureChoice, Grouping,
+    Missing, ReadOptions, TestSet,
 };
 pub use summary::{ColumnSummary, FileSummary, Summary};

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::cell::Unit;
-use crate::error::{DataError, Result};
-use crate::table::Column;
+use crate::error::DataError;
+use crate::spec::DecimalMark;
 
 /// A convention is an index into a cell's readings. Saved models hold this type.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -18,16 +18,36 @@ pub(crate) struct Notation {
     pub order: Option<usize>,
 }
 
-impl Notation {
-    /// Refuses a later file's column whose unit puts it on another scale than training's `range`.
-    pub fn check(self, range: [f64; 2], later: &Column, line: impl Fn(usize) -> u64) -> Result<()> {
-        let found = later.notation;
-        if (self.unit, self.seconds) == (found.unit, found.seconds) {
+/// A column as it was in training.
+#[derive(Clone, Copy)]
+pub(crate) struct Trained {
+    pub notation: Notation,
+    /// The least and the greatest value.
+    pub range: [f64; 2],
+}
+
+/// Whether times like `6:30`, up to `short`, and like `6:30:00`, up to `long`, both count hours.
+/// Times of day stay within 24 hours, and are not all in the small hours as a stopwatch's are.
+pub(crate) fn are_times_of_day(short: f64, long: f64) -> bool {
+    short <= 24.0 && (6.0..=24.0).contains(&long)
+}
+
+impl Trained {
+    pub fn has_decimal_comma(self) -> bool {
+        self.notation.mark == Some((',', DecimalMark::Comma as usize))
+    }
+
+    /// Refuses later values whose notation puts them on another scale than training's. The error
+    /// comes with the position of the first.
+    pub fn check(self, found: Notation, values: &[f64]) -> Result<(), (usize, DataError)> {
+        let Self { notation, range } = self;
+        if (notation.unit, notation.seconds) == (found.unit, found.seconds) {
             return Ok(());
         }
         let largest = range[0].abs().max(range[1].abs());
         let in_range = |value: f64| (range[0]..=range[1]).contains(&value);
-        let fits = |value: f64| match (self.unit, found.unit) {
+        let latest = values.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
+        let fits = |value: f64| match (notation.unit, found.unit) {
             (Unit::None, Unit::Currency(_)) | (Unit::Currency(_), Unit::None) => true,
             // 0.5 is right for 50%, and 50 is not. Nor is 0.5 where training ends at 0.9%.
             (Unit::Percent, Unit::None) => {
@@ -37,25 +57,28 @@ impl Notation {
             (Unit::None, Unit::Percent) => {
                 largest <= 2.0 && (in_range(value) || !in_range(value * 100.0))
             }
-            (Unit::Clock | Unit::None, Unit::Clock | Unit::None) => in_range(value),
+            // A bare number counts the first unit of training's times, whichever that is.
+            (Unit::Clock, Unit::None) => in_range(value),
+            (Unit::Clock | Unit::None, Unit::Clock) => {
+                let [short, long] =
+                    if found.seconds { [largest, latest] } else { [latest, largest] };
+                in_range(value) && are_times_of_day(short, long)
+            }
             _ => false,
         };
-        let Some(row) = later.values.iter().position(|&value| !value.is_nan() && !fits(value))
-        else {
+        let Some(at) = values.iter().position(|&value| !value.is_nan() && !fits(value)) else {
             return Ok(());
         };
-        Err(DataError::new(
-            format!(
-                "the cell is {}, which would be misread: each in the training file is {}",
-                found.describe(),
-                self.describe()
-            ),
-            "Write the column in the same unit in both files",
-        )
-        .on_line(line(row))
-        .in_column(&later.name))
+        let problem = format!(
+            "the cell is {}, which may be misread: each in the training file is {}",
+            found.describe(),
+            notation.describe()
+        );
+        Err((at, DataError::new(problem, "Write it in the same unit and form as in training")))
     }
+}
 
+impl Notation {
     fn describe(self) -> String {
         match self.unit {
             Unit::None => "a bare number".into(),

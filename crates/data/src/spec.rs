@@ -108,12 +108,38 @@ pub enum ColumnType {
 /// How to read cells. `decimal`, `date_order` and `sheet` settle only what a file leaves open,
 /// because training, test and prediction files may each be saved differently.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct ReadOptions {
     /// More spellings of a missing value.
-    pub na: Vec<String>,
+    pub na: CellList,
+    /// Cells that are data, though they look like a blank or a mistake.
+    pub keep: CellList,
+    pub below_limit: Option<BelowLimit>,
     pub decimal: Option<DecimalMark>,
     pub date_order: Option<DateOrder>,
     pub sheet: Option<String>,
+}
+
+/// Cells as a file spells them. A number stands for itself in any spelling.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct CellList {
+    pub everywhere: Vec<String>,
+    pub by_column: BTreeMap<String, Vec<String>>,
+}
+
+impl From<Vec<String>> for CellList {
+    fn from(everywhere: Vec<String>) -> Self {
+        Self { everywhere, by_column: BTreeMap::new() }
+    }
+}
+
+/// What a cell such as `<0.05` is read as: half its limit, the limit, or zero.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum BelowLimit {
+    Half,
+    Limit,
+    Zero,
 }
 
 /// Whether `1,234` is a little over one or over a thousand.

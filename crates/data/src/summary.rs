@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::names;
 use crate::spec::ColumnType;
 
 /// What was read for a data set. `Display` gives a few lines for a terminal.
@@ -33,6 +34,8 @@ pub struct ColumnSummary {
     pub name: String,
     pub kind: ColumnType,
     pub blanks: usize,
+    /// How the blanks that are not empty cells were spelt.
+    pub blank_spellings: Vec<String>,
     /// How it was read, where there was a choice: "decimal comma", "day first", "3 levels".
     pub detail: Option<String>,
 }
@@ -79,6 +82,10 @@ impl fmt::Display for FileSummary {
 impl fmt::Display for ColumnSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let blanks = (self.blanks > 0).then(|| count(self.blanks, "blank"));
+        let blanks = blanks.map(|blanks| match self.blank_spellings.as_slice() {
+            [] => blanks,
+            spellings => format!("{blanks}, counting {}", names::list(spellings, usize::MAX)),
+        });
         let remarks: Vec<String> = self.detail.iter().cloned().chain(blanks).collect();
         match remarks.is_empty() {
             true => f.write_str(&self.name),

@@ -1,11 +1,14 @@
 //! `[datasets.NAME]`.
 
+use anyhow::anyhow;
 use ridgebook_data::{
-    ColumnType, DatasetSpec, DateOrder, DecimalMark, FeatureChoice, Grouping, Missing, TestSet,
+    BelowLimit, CellList, ColumnType, DatasetSpec, DateOrder, DecimalMark, FeatureChoice, Grouping,
+    Missing, TestSet,
 };
+use toml::de::DeTable;
 
 use super::Settings;
-use super::entry::{Checked, Entry};
+use super::entry::{Checked, Entry, entries};
 use super::source::{Place, Problems};
 
 pub const KEYS: &[&str] = &[
@@ -25,6 +28,8 @@ pub const KEYS: &[&str] = &[
     "id",
     "missing",
     "na",
+    "keep",
+    "below_limit",
     "decimal",
     "date_order",
     "sheet",
@@ -38,6 +43,9 @@ pub struct DatasetConfig {
 }
 
 impl DatasetConfig {
+    /// The name that stands for all columns in the tables of `na` and `keep`.
+    pub const EVERY_COLUMN: &str = "*";
+
     pub(super) fn read(table: &Entry, problems: &mut Problems) -> Option<Self> {
         let fields = table.fields(KEYS, problems)?;
         problems.keep(fields.require("path", "the data file, such as `path = \"data.csv\"`"));
@@ -57,6 +65,15 @@ impl DatasetConfig {
             }
         }
         Some(Self { spec, settings, place: fields.place })
+    }
+
+    /// What the keys of a data set, written as lines of the config, ask for.
+    pub fn spec_of(lines: &str) -> anyhow::Result<DatasetSpec> {
+        let mut spec = DatasetSpec::new("", Vec::<String>::new());
+        for entry in entries(DeTable::parse(lines)?.get_ref()) {
+            set(&mut spec, &entry).map_err(|problem| anyhow!(problem.message))?;
+        }
+        Ok(spec)
     }
 
     /// The files that are read, as the config names them, each with its key.
@@ -97,7 +114,15 @@ fn set(spec: &mut DatasetSpec, entry: &Entry) -> Checked<()> {
                 [("impute", Missing::Impute), ("drop", Missing::Drop), ("error", Missing::Error)];
             spec.missing = entry.choice(&ways)?;
         }
-        "na" => spec.read.na = entry.items().iter().map(Entry::cell).collect::<Checked<_>>()?,
+        "na" => spec.read.na = cell_list(entry)?,
+        "keep" => spec.read.keep = cell_list(entry)?,
+        "below_limit" => {
+            spec.read.below_limit = Some(entry.choice(&[
+                ("half", BelowLimit::Half),
+                ("limit", BelowLimit::Limit),
+                ("zero", BelowLimit::Zero),
+            ])?);
+        }
         "decimal" => {
             let marks = [(".", DecimalMark::Point), (",", DecimalMark::Comma)];
             spec.read.decimal = Some(entry.choice(&marks)?);
@@ -113,6 +138,17 @@ fn set(spec: &mut DatasetSpec, entry: &Entry) -> Checked<()> {
         other => unreachable!("`{other}` is not in KEYS"),
     }
     Ok(())
+}
+
+/// A list of cells, or a table of such lists by column.
+fn cell_list(entry: &Entry) -> Checked<CellList> {
+    let cells = |entry: &Entry| entry.items().iter().map(Entry::cell).collect::<Checked<_>>();
+    if entry.value.as_table().is_none() {
+        return cells(entry).map(CellList::from);
+    }
+    let mut by_column = entry.by_column(cells)?;
+    let everywhere = by_column.remove(DatasetConfig::EVERY_COLUMN).unwrap_or_default();
+    Ok(CellList { everywhere, by_column })
 }
 
 fn column_type(entry: &Entry) -> Checked<ColumnType> {

@@ -9,7 +9,7 @@ fn two_commands_end_at_the_report() {
     project.write(".gitignore", "*.log");
     let init = || Run::of(project.command("init --target Y").arg("My \"data\" (2).csv"));
     init().exits(0).says(&["ridgebook reproduce --accept"]);
-    assert_eq!(project.read(".gitignore"), "*.log\n/out/\n*.snap.new\n");
+    assert_eq!(project.read(".gitignore"), "*.log\n/out\n*.snap.new\n");
     project.run("reproduce --accept").exits(0).says(&["out/report.html"]);
     assert_eq!(project.numbers("my_data_2")["rows"]["test"], 10);
 
@@ -58,11 +58,61 @@ fn the_advice_on_a_type_is_a_flag_that_works() {
     let project = Project::empty();
     let rows = (0..30).map(|at| format!("1.{}.1{},{at} kg,{at},{}\n", 1 + at % 2, at % 2, at % 7));
     project.write("d.csv", format!("version,mass,x,y\n{}", rows.collect::<String>()));
-    let advice = ["Pass `--date-order dmy`", "pass `--type version=category`"];
+    let advice = ["pass `--date-order dmy`", "pass `--type version=category`"];
     project.run("init d.csv --target y").exits(2).complains(&advice);
     project.run("init d.csv --target y --type version=text").exits(2).complains(&["=category"]);
     let flags = "init d.csv --target y --type version=category --ignore mass";
-    project.run(&format!("{flags} --sheet x")).exits(2).complains(&["Remove `--sheet`"]);
+    project.run(&format!("{flags} --sheet x")).exits(2).complains(&["Remove `sheet`"]);
     project.run(flags).exits(0);
     project.run("reproduce --accept").exits(0);
+}
+
+/// The flags that an error advises, each as the words that a shell would make of it.
+fn advised(run: &Run) -> Vec<Vec<String>> {
+    let words = |flags: &str| {
+        let pieces = flags.split('\'').enumerate().flat_map(|(at, piece)| match at % 2 {
+            0 => piece.split_whitespace().collect(),
+            _ => vec![piece],
+        });
+        pieces.map(String::from).collect()
+    };
+    run.err.split('`').filter(|piece| piece.starts_with("--")).map(words).collect()
+}
+
+#[test]
+fn every_advised_flag_works_and_becomes_a_key() {
+    let cases: [(fn(usize) -> String, &str, usize); 7] = [
+        (|at| at.to_string(), "-9999", 2),
+        (|at| (at % 5).to_string(), "99", 2),
+        (|at| at.to_string(), "<0.5", 1),
+        (|at| format!("{}.00", at + 1), " -   ", 2),
+        (|at| ["ZA", "BW"][at % 2].into(), "NA", 2),
+        (|at| (at % 4).to_string(), "\"1,3\"", 2),
+        (|at| (at % 4).to_string(), "--a = b", 2),
+    ];
+    for (cell, odd, ways) in cases {
+        let project = Project::empty();
+        let row =
+            |at| format!("{},{},{}\n", if at == 9 { odd.into() } else { cell(at) }, at % 3, at % 7);
+        project.write("d.csv", format!("-my x,z,y\n{}", (0..30).map(row).collect::<String>()));
+        let init = "init d.csv --target y --na unused";
+        let refusal = project.run(init).exits(2);
+        assert_eq!(advised(&refusal).len(), ways, "{}", refusal.err);
+        for (at, flags) in advised(&refusal).iter().enumerate() {
+            let config = format!("{at}.toml");
+            Run::of(project.command(&format!("{init} --config {config}")).args(flags)).exits(0);
+            let text = project.read(&config).replace("\"sweep\"", "\"ridge\"");
+            project.write(&config, format!("figures = false\n{text}"));
+            project.run(&format!("reproduce --accept --config {config}")).exits(0);
+        }
+    }
+}
+
+#[test]
+fn a_pattern_that_would_miss_a_linked_output_folder_is_not_enough() {
+    let project = Project::empty();
+    project.write("d.csv", wave(20));
+    project.write(".gitignore", "/out/\n*.snap.new\n");
+    project.run("init d.csv --target y").exits(0);
+    assert_eq!(project.read(".gitignore"), "/out/\n*.snap.new\n/out\n");
 }

@@ -1,40 +1,41 @@
 //! Dates and times as days since 1970, in UTC.
 
-use chrono::{DateTime, Datelike, FixedOffset, Month, NaiveDate, NaiveTime, Weekday};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, Weekday};
 
+use super::time::{self, DAY, digits};
 use super::{Readings, UNREADABLE};
 
-const DAY: f64 = 86_400.0;
+/// Two-digit years fall in the century from this year on, unless their column shows otherwise.
+pub(crate) const FIRST_YEAR: i32 = 1950;
 /// No smaller number is a date as YYYYMMDD.
 pub(crate) const FIRST_DIGIT_DATE: f64 = 18_000_101.0;
-/// Hours ahead of UTC. `CST`, `IST` and `BST` each name several zones, so they are not here.
 #[rustfmt::skip]
-const ZONES: [(&str, i8); 29] = [
-    ("", 0), ("Z", 0), ("UTC", 0), ("GMT", 0), ("WET", 0), ("WEST", 1), ("CET", 1), ("CEST", 2),
-    ("EET", 2), ("EEST", 3), ("SAST", 2), ("HKT", 8), ("SGT", 8), ("JST", 9), ("KST", 9),
-    ("AEST", 10), ("AEDT", 11), ("NZST", 12), ("NZDT", 13), ("EDT", -4), ("EST", -5), ("CDT", -5),
-    ("MDT", -6), ("MST", -7), ("PDT", -7), ("PST", -8), ("AKDT", -8), ("AKST", -9), ("HST", -10),
+const MONTHS: [&str; 12] = [
+    "january", "february", "march", "april", "may", "june", "july", "august", "september",
+    "october", "november", "december",
 ];
+const WEEKDAYS: [&str; 7] =
+    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
-/// A date's value if it starts with the day, the month or the year.
-pub(super) fn read(text: &str) -> Option<Readings> {
+/// A date's value if it starts with the day, the month or the year. A two-digit year falls in the
+/// century from `first_year` on.
+pub(crate) fn read(text: &str, first_year: i32) -> Option<Readings> {
     if let Some(days) = read_iso(text) {
         return Some([days; 3]);
     }
     if !(6..=48).contains(&text.len()) || !text.bytes().any(|byte| byte.is_ascii_digit()) {
         return None;
     }
-    let (date, seconds) = match text.find(':') {
+    let (date, seconds) = match time::split(text) {
         None => (text, 0.0),
-        Some(colon) => {
-            let date = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit());
-            (date.strip_suffix(['T', ' '])?, time_of_day(&text[date.len()..])?)
+        Some((date, time)) => {
+            (date.strip_suffix(['T', ' '])?, time::of_day(time, date.ends_with('T'))?)
         }
     };
     if let Some(days) = read_iso(date) {
         return Some([days + seconds / DAY; 3]);
     }
-    let dates = calendar_dates(date).or_else(|| Some([Some(period(date)?); 3]))?;
+    let dates = calendar_dates(date, first_year).or_else(|| Some([Some(period(date)?); 3]))?;
     let value = |date: Option<NaiveDate>| date.map_or(UNREADABLE, |d| days(d) + seconds / DAY);
     (dates != [None; 3]).then(|| dates.map(value))
 }
@@ -91,19 +92,25 @@ pub(crate) fn is_month_edge(days: f64) -> bool {
 pub(crate) fn short_month(text: &str) -> Option<(u32, u32)> {
     let (month, year) = text.starts_with(char::is_alphabetic).then(|| text.split_once('-'))??;
     let year = digits(year).filter(|_| year.len() == 2)?;
-    Some((month.parse::<Month>().ok()?.number_from_month(), year))
+    Some((number_in(&MONTHS, month)?, year))
 }
 
-/// Whether a cell is a date and time but for the name of its zone.
-pub(crate) fn has_unknown_zone(text: &str) -> bool {
-    text.rsplit_once(' ').is_some_and(|(time, zone)| {
-        let is_name = zone.ends_with('T') && zone.bytes().all(|byte| byte.is_ascii_uppercase());
-        is_name && time.contains(':') && read(time).is_some() && read(text).is_none()
-    })
+/// Whether a cell is a date and time but for its ending, such as the zone `CST` or a second time.
+pub(crate) fn has_unclear_ending(text: &str) -> bool {
+    let is_date = |text| read(text, FIRST_YEAR).is_some();
+    let start = time::split(text).and_then(|(_, time)| text.strip_suffix(time::ending(time)));
+    start.is_some_and(is_date) && !is_date(text)
 }
 
-fn century(year: u32) -> i32 {
-    year as i32 + if year < 50 { 2000 } else { 1900 }
+/// The year with these last two digits in the century from `first_year` on.
+pub(super) fn full_year(year: u32, first_year: i32) -> i32 {
+    first_year + (year as i32 - first_year).rem_euclid(100)
+}
+
+/// The number, from 1, of the name that starts with a word of three letters or more.
+fn number_in(names: &[&str], word: &str) -> Option<u32> {
+    let starts = |name: &str| name.get(..word.len()).is_some_and(|s| s.eq_ignore_ascii_case(word));
+    (1..).zip(names).find(|(_, name)| word.len() >= 3 && starts(name)).map(|(number, _)| number)
 }
 
 /// The first day of `2000Q1`, `2000M01` or the ISO week `2020-W02`.
@@ -138,20 +145,21 @@ fn part(text: &str) -> Option<Part> {
         (1 | 2, Some(number)) => Some(Part::Small(number)),
         (4, Some(year @ 1000..3000)) => Some(Part::Year(year as i32)),
         (2, None) => text.strip_prefix('Q').and_then(digits).map(Part::Quarter),
-        _ => text.parse::<Month>().ok().map(|month| Part::Month(month.number_from_month())),
+        _ => number_in(&MONTHS, text).map(Part::Month),
     }
 }
 
-fn calendar_dates(text: &str) -> Option<[Option<NaiveDate>; 3]> {
+fn calendar_dates(text: &str, first_year: i32) -> Option<[Option<NaiveDate>; 3]> {
     use Part::{Month, Quarter, Small, Year};
     let date = NaiveDate::from_ymd_opt;
+    let century = |year| full_year(year, first_year);
     if let Some((month, year)) = short_month(text) {
         return Some([date(century(year), month, 1); 3]);
     }
 
     let mut words =
         text.split(['-', '/', '.', ',', ' ']).filter(|word| !word.is_empty()).peekable();
-    words.next_if(|word| word.starts_with(char::is_alphabetic) && word.parse::<Weekday>().is_ok());
+    words.next_if(|word| number_in(&WEEKDAYS, word).is_some());
     let mut parts = [None; 3];
     for (at, word) in words.enumerate() {
         *parts.get_mut(at)? = Some(part(word)?);
@@ -187,37 +195,4 @@ fn calendar_dates(text: &str) -> Option<[Option<NaiveDate>; 3]> {
         _ => None,
     };
     Some([certain; 3])
-}
-
-/// Seconds after midnight UTC, for a time with or without AM, PM or a zone.
-fn time_of_day(text: &str) -> Option<f64> {
-    let suffix = text.trim_start_matches(|c: char| c.is_ascii_digit() || ":.,".contains(c));
-    let time = seconds(&text[..text.len() - suffix.len()]).filter(|&time| time <= DAY)?;
-    let on_dial = || (3600.0..13.0 * 3600.0).contains(&time).then_some(time % (DAY / 2.0));
-    let suffix = suffix.trim_start();
-    let (time, zone) = match suffix.split_at_checked(2) {
-        Some(("AM" | "am", zone)) => (on_dial()?, zone.trim_start()),
-        Some(("PM" | "pm", zone)) => (on_dial()? + DAY / 2.0, zone.trim_start()),
-        _ => (time, suffix),
-    };
-    if let Some(&(_, hours)) = ZONES.iter().find(|(name, _)| *name == zone) {
-        return Some(time - f64::from(hours) * 3600.0);
-    }
-    let offset = zone.parse().or_else(|_| format!("{zone}:00").parse::<FixedOffset>());
-    Some(time - f64::from(offset.ok()?.local_minus_utc()))
-}
-
-/// `h:mm` or `h:mm:ss`, whose seconds may have a fraction, in seconds.
-pub(super) fn seconds(text: &str) -> Option<f64> {
-    let (hours, rest) = text.split_once(':')?;
-    let (minutes, rest) = rest.split_once(':').unwrap_or((rest, "00"));
-    let (seconds, fraction) = rest.split_once(['.', ',']).unwrap_or((rest, "0"));
-    let sixtieths = |text: &str| digits(text).filter(|&value| text.len() == 2 && value < 60);
-    let fraction = f64::from(digits(fraction)?) / 10f64.powi(fraction.len() as i32);
-    let within_hour = sixtieths(minutes)? * 60 + sixtieths(seconds)?;
-    Some(f64::from(digits(hours)?) * 3600.0 + f64::from(within_hour) + fraction)
-}
-
-fn digits(text: &str) -> Option<u32> {
-    text.parse().ok().filter(|_| !text.starts_with('+'))
 }

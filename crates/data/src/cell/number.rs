@@ -46,6 +46,12 @@ pub(super) fn read(text: &str) -> Option<(Readings, Unit)> {
     read_decorated(text)
 }
 
+/// The positive limit in `<0.05`, `<= 0.05` or `≤0.05`.
+pub(super) fn read_limit(text: &str) -> Option<(Readings, Unit)> {
+    let limit = text.strip_prefix("<=").or_else(|| text.strip_prefix(['<', '≤', '＜']))?;
+    read(limit.trim_start()).filter(|&(limit, _)| super::first(limit) > 0.0)
+}
+
 /// What a plain number is if its point separates thousands.
 #[inline]
 fn with_mark_as_thousands(text: &[u8], value: f64) -> f64 {
@@ -104,7 +110,7 @@ fn split_sign(text: &str) -> (bool, &str) {
     }
 }
 
-fn split_unit(text: &str) -> (Unit, &str) {
+pub(super) fn split_unit(text: &str) -> (Unit, &str) {
     if let Some(digits) = text.strip_suffix('%') {
         return (Unit::Percent, digits.trim_end());
     }
@@ -149,5 +155,5 @@ fn is_grouped(whole: &str, is_mark: impl Fn(char) -> bool) -> bool {
 }
 
 fn hours(text: &str) -> Option<f64> {
-    super::date::seconds(text).map(|seconds| seconds / 3600.0)
+    super::time::seconds(text).map(|seconds| seconds / 3600.0)
 }

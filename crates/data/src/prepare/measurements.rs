@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::select::FEW_LEVELS;
 use crate::cell::{date, is_number};
 use crate::error::{DataError, Result, quoted};
-use crate::table::Column;
+use crate::table::{Column, UNCLEAR_ENDING};
 
 /// Any three capitals would take in names such as `LOT 12`.
 const CURRENCIES: &str = "USD EUR GBP JPY CNY CHF CAD AUD NZD INR BRL MXN SEK NOK DKK PLN CZK ZAR KRW SGD HKD US$ R$ Rs kr";
@@ -17,7 +17,7 @@ enum Form<'a> {
     AnyUnit,
     Uncertainty,
     Fortran,
-    UnknownZone,
+    UnclearTime,
 }
 
 /// Refuses a column whose levels are mostly of one such form. A feature with a few recurring
@@ -54,10 +54,7 @@ pub(super) fn check(column: &Column, lines: &[u64], is_target: bool) -> Result<(
             ("is a number with an uncertainty", "Keep only the number in each cell")
         }
         Form::Fortran => ("is a number with a Fortran exponent", "Write E in place of D"),
-        Form::UnknownZone => (
-            "is a time whose zone is not clear",
-            "Write an offset such as +01:00 in place of the name",
-        ),
+        Form::UnclearTime => UNCLEAR_ENDING,
     };
     let row = column.values.iter().position(|&value| value == level as f64).unwrap_or(0);
     let problem = format!("{} {problem}, as are other cells", quoted(&column.levels[level]));
@@ -73,8 +70,8 @@ fn form(level: &str) -> Option<Form<'_>> {
         Some(Form::Uncertainty)
     } else if before("D").or(before("d")).is_some_and(is_exponent) {
         Some(Form::Fortran)
-    } else if date::has_unknown_zone(level) {
-        Some(Form::UnknownZone)
+    } else if date::has_unclear_ending(level) {
+        Some(Form::UnclearTime)
     } else {
         unit(level).map(Form::Unit)
     }

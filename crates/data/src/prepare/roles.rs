@@ -28,6 +28,8 @@ impl Roles {
         };
         let names = spec.targets.iter().chain(listed).chain(&spec.weight).chain(&spec.time);
         let names = names.chain(spec.types.keys()).chain(spec.labels.keys()).chain(&spec.id);
+        let names =
+            names.chain(spec.read.na.by_column.keys()).chain(spec.read.keep.by_column.keys());
         names.map(String::as_str).chain(group_column(spec)).chain(split_column(spec)).collect()
     }
 
@@ -73,6 +75,9 @@ impl Roles {
             candidates = (0..file.names.len()).filter(|at| !taken.contains_key(at)).collect();
         }
         spec.labels.keys().try_for_each(|name| find(name, "labels").map(drop))?;
+        for (key, list) in [("na", &spec.read.na), ("keep", &spec.read.keep)] {
+            list.by_column.keys().try_for_each(|name| find(name, key).map(drop))?;
+        }
         let types = spec.types.iter().map(|(name, &kind)| Ok((find(name, "types")?, kind)));
         Ok(Self {
             targets,

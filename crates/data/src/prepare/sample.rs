@@ -4,14 +4,16 @@ use std::path::Path;
 
 use super::roles::{Roles, group_column};
 use super::{measurements, spellings, sums, time};
-use crate::cell::{CellReader, date::format_date};
+use crate::cell::date::format_date;
 use crate::encoder::{Encoder, Target};
 use crate::error::{DataError, Result};
+use crate::feature::Feature;
 use crate::file::{self, TableFile};
-use crate::notation::Notation;
+use crate::notation::Trained;
+use crate::parallel;
 use crate::spec::{ColumnType, DatasetSpec, FeatureChoice, TestSet};
 use crate::summary::{FileSummary, count};
-use crate::table::{Column, Keep, Plan, Survey};
+use crate::table::{Column, Plan, Retained, Survey};
 
 pub(crate) struct Sample {
     pub file: TableFile,
@@ -41,7 +43,7 @@ struct Requests {
     split: Option<usize>,
     time: Option<Request>,
     /// For a test file, how training wrote the features and then the targets.
-    trained: Vec<Notation>,
+    trained: Vec<Trained>,
 }
 
 impl Sample {
@@ -98,9 +100,9 @@ impl Sample {
         }
         if let [target] = sample.targets.as_mut_slice()
             && !roles.types.contains_key(&roles.targets[0])
-            && holds_signs(target)
+            && has_two_values(target)
         {
-            target.relevel(|_, sign| sign.to_string());
+            target.relevel(|_, value| value.to_string());
         }
         sample.complete_summary();
         Ok(sample)
@@ -125,10 +127,9 @@ impl Sample {
         let positions = file.positions(&sought).map_err(|error| error.for_key("test"))?;
         let kinds = targets.iter().chain(&features).map(|&(_, kind)| Some(kind));
         let mut located = positions.into_iter().zip(kinds);
-        let mut trained: Vec<_> =
-            encoder.features.iter().map(|f| (f.notation, [f.min, f.max])).collect();
+        let mut trained: Vec<_> = encoder.features.iter().map(Feature::trained).collect();
         if let Target::Quantities(all) = &encoder.target {
-            trained.extend(all.iter().map(|quantity| (quantity.notation, quantity.range)));
+            trained.extend(all.iter().map(|q| Trained { notation: q.notation, range: q.range }));
         }
         let requests = Requests {
             targets: located.by_ref().take(targets.len()).collect(),
@@ -138,16 +139,11 @@ impl Sample {
             id: None,
             split: None,
             time: None,
-            trained: trained.iter().map(|&(notation, _)| notation).collect(),
+            trained,
         };
         let used: Vec<usize> = requests.all().map(|(position, _)| position).collect();
         let survey = survey(&file, spec, &used, memory)?;
         let mut sample = Self::read(file, survey, &requests, spec, path)?;
-        for ((notation, range), column) in
-            trained.into_iter().zip(sample.features.iter().chain(&sample.targets))
-        {
-            notation.check(range, column, |row| sample.lines[row])?;
-        }
         sample.complete_summary();
         Ok(sample)
     }
@@ -162,7 +158,10 @@ impl Sample {
         let plans: Vec<Plan> = survey.plan(&file, &spec.read, requests.all(), &requests.trained)?;
         let described = &plans[..plans.len() - usize::from(requests.time.is_some())];
         let summary = survey.summary(&file, path.display().to_string(), described);
-        let table = survey.into_table(&file, &CellReader::new(&spec.read.na), &plans)?;
+        let table = survey.into_table(&file, &plans)?;
+        if requests.trained.is_empty() {
+            plans.iter().zip(&table.columns).try_for_each(|(p, c)| spellings::check_na(p, c))?;
+        }
         let mut columns = table.columns.into_iter();
         let sample = Self {
             file,
@@ -177,7 +176,25 @@ impl Sample {
             summary,
         };
         sums::check(&sample)?;
+        sample.check_values(&plans)?;
         Ok(sample)
+    }
+
+    /// Refuses cells that read well, but that their column shows to mean something else.
+    fn check_values(&self, plans: &[Plan]) -> Result<()> {
+        let weights = self.weight.as_ref().map(|w| &w.values).filter(|w| w.contains(&0.0));
+        let columns = plans.iter().zip(self.features.iter().chain(&self.targets)).enumerate();
+        let checks =
+            parallel::map(columns, self.numbers() > parallel::LARGE, |(at, (plan, column))| {
+                // A row of weight 0 is absent.
+                let weighted = weights.map(|weights| {
+                    let present = |(&value, &weight)| if weight == 0.0 { f64::NAN } else { value };
+                    column.values.iter().zip(weights).map(present).collect::<Vec<_>>()
+                });
+                let values = weighted.as_ref().unwrap_or(&column.values);
+                plan.check(values, at >= self.features.len(), |row| self.lines[row])
+            });
+        checks.into_iter().collect()
     }
 
     /// Adds what only the values tell: the number of levels, and the span of dates.
@@ -235,8 +252,7 @@ fn check_sheet(spec: &DatasetSpec, base: &Path, data: &TableFile) -> Result<()> 
 }
 
 fn survey(file: &TableFile, spec: &DatasetSpec, columns: &[usize], memory: u64) -> Result<Survey> {
-    let survey =
-        Survey::run(file, &CellReader::new(&spec.read.na), Some(Keep { columns, memory }))?;
+    let survey = Survey::run(file, &spec.read, Some(Retained { columns, memory }))?;
     if survey.rows == 0 {
         let error = DataError::new(
             "there are no rows below the header",
@@ -247,8 +263,11 @@ fn survey(file: &TableFile, spec: &DatasetSpec, columns: &[usize], memory: u64) 
     Ok(survey)
 }
 
-/// Whether a column holds −1 and 1 and nothing else, as the labels of two classes do.
-fn holds_signs(column: &Column) -> bool {
-    column.values.iter().all(|value| value.is_nan() || value.abs() == 1.0)
-        && [-1.0, 1.0].iter().all(|sign| column.values.contains(sign))
+/// Whether a column of numbers holds two values, as the labels of two classes do. Two rows alone
+/// are no sign of that.
+fn has_two_values(column: &Column) -> bool {
+    let rows: Vec<usize> = (0..column.values.len()).collect();
+    column.kind == ColumnType::Number
+        && column.distinct(&rows, 3) == 2
+        && column.filled(&rows).nth(2).is_some()
 }

@@ -1,12 +1,12 @@
-//! Levels that are one value typed in several ways.
+//! Levels that are one value typed in several ways, or that are spelt like a blank.
 
 use std::collections::HashMap;
 
 use super::select::{FEW_LEVELS, names_rows};
 use crate::cell::as_boolean;
-use crate::error::{DataError, Result, quoted};
+use crate::error::{Advice, DataError, Result, quoted};
 use crate::levels;
-use crate::table::Column;
+use crate::table::{Column, Plan};
 
 /// Makes one level of `Male`, `male` and `MALE.`, under the commonest spelling. In a code such as
 /// the genotype `Aa`, case may be the meaning, so that is an error.
@@ -25,12 +25,12 @@ pub(super) fn merge(column: &mut Column, lines: &[u64]) -> Result<()> {
         let (name, other) = (&column.levels[level], &column.levels[*best]);
         if level != *best && !(is_word(name) && is_word(other)) {
             let row = column.values.iter().position(|&value| value == level as f64).unwrap_or(0);
-            let fix = format!(
-                "Spell them alike or, if they differ, set `types = {{ {} = \"category\" }}`",
-                quoted(&column.name)
-            );
             let problem = format!("{} may be the same level as {}", quoted(name), quoted(other));
-            return Err(DataError::new(problem, fix).on_line(lines[row]).in_column(&column.name));
+            let error = DataError::new(problem, "").advise(
+                "Spell them alike or, if they differ",
+                Advice::for_column("types", &column.name, "category"),
+            );
+            return Err(error.on_line(lines[row]).in_column(&column.name));
         }
         if counts[level] > counts[*best] {
             *best = level;
@@ -40,6 +40,24 @@ pub(super) fn merge(column: &mut Column, lines: &[u64]) -> Result<()> {
         column.relevel(|column, level| column.levels[commonest[&meanings[level as usize]]].clone());
     }
     Ok(())
+}
+
+/// Refuses `NA` among levels that are mostly codes in capitals, where it may be North America.
+pub(super) fn check_na(plan: &Plan, column: &Column) -> Result<()> {
+    let Some(line) = plan.bare_na else { return Ok(()) };
+    let codes = column.levels.iter().filter(|level| {
+        let is_capitals = level.bytes().all(|byte| byte.is_ascii_uppercase());
+        is_capitals && (2..=5).contains(&level.len()) && as_boolean(level).is_none()
+    });
+    let Some(code) = codes.clone().next().filter(|_| codes.count() * 2 > column.levels.len())
+    else {
+        return Ok(());
+    };
+    Err(DataError::new(format!("\"NA\" may be a blank, or a level like {}", quoted(code)), "")
+        .advise("If it is a level", Advice::for_column("keep", &column.name, "NA"))
+        .advise("If it marks a missing value", Advice::new("na", "NA"))
+        .on_line(line)
+        .in_column(&column.name))
 }
 
 /// Whether a level has three letters or more, in capitals or with none inside a word.

@@ -1,16 +1,16 @@
 //! Settling the decimal mark and the order of dates, once for a column, from all of a file.
 
-use super::doubts::Spans;
-use super::tally::{Tally, Votes};
+use super::spans::YEAR_FIRST;
+use super::tally::Tally;
+use super::votes::Votes;
 use crate::cell::{Cell, CellReader, date};
-use crate::error::{DataError, Result, quoted};
+use crate::error::{Advice, DataError, Result, quoted};
 use crate::file::{Separator, TableFile};
 use crate::notation::Notation;
 use crate::spec::{ColumnType, DecimalMark, ReadOptions};
 
 const POINT: usize = DecimalMark::Point as usize;
 const COMMA: usize = DecimalMark::Comma as usize;
-const YEAR_FIRST: usize = Spans::YEAR_FIRST;
 const DATE_ORDERS: [&str; 3] = ["dmy", "mdy", "ymd"];
 
 /// The evidence beyond a column's own cells. A convention is an index into a cell's readings.
@@ -20,6 +20,8 @@ pub(super) struct Conventions<'a> {
     separator: Option<Separator>,
     numbers: Votes,
     dates: Votes,
+    /// Whether some column plainly has decimal points, and whether one has decimal commas.
+    marks: [bool; 2],
 }
 
 /// A convention, and whether it took the training file to settle it.
@@ -32,16 +34,35 @@ impl<'a> Conventions<'a> {
         options: &'a ReadOptions,
     ) -> Self {
         let (mut numbers, mut dates) = (Votes::default(), Votes::default());
+        let mut marks = [false; 2];
         for tally in tallies {
             match tally.guess() {
-                ColumnType::Number => numbers.append(&tally.numbers),
+                ColumnType::Number => {
+                    numbers.append(&tally.numbers);
+                    let [point, comma, _] = tally.numbers.against;
+                    marks[POINT] |= point < comma;
+                    marks[COMMA] |= comma < point && !tally.lists.are_sorted();
+                }
                 ColumnType::Date => dates.append(&tally.dates),
                 ColumnType::Category | ColumnType::Boolean => {}
             }
         }
         let separator =
             (file.names.len() > 1 || file.sheet.is_some()).then_some(file.layout.separator);
-        Self { options, separator, numbers, dates }
+        Self { options, separator, numbers, dates, marks }
+    }
+
+    /// Refuses a column of cells like `1,3` where the rest of the file speaks against a decimal
+    /// comma: it has decimal points, or commas part its cells and no other number has one.
+    pub fn check_lists(&self, column: &Tally) -> Result<()> {
+        let is_lone = self.separator == Some(Separator::COMMA) && !self.marks[COMMA];
+        let is_stated = self.options.decimal == Some(DecimalMark::Comma);
+        let has_other_marks =
+            column.numbers.against[COMMA] > 0 || column.numbers.ambiguous.is_some();
+        if is_stated || has_other_marks || !(self.marks[POINT] || is_lone) {
+            return Ok(());
+        }
+        column.lists.check()
     }
 
     /// The column decides, then the rest of the file, then the config, then the training file.
@@ -74,11 +95,10 @@ impl<'a> Conventions<'a> {
             .or(usual.map(|mark| (mark, false)));
         settled.ok_or_else(|| {
             let [point, comma, _] = readings(text);
-            DataError::new(
-                format!("{} can be read as {point} or as {comma}", quoted(text)),
-                format!("Set `decimal = \".\"` for {point}, or `decimal = \",\"` for {comma}"),
-            )
-            .on_line(*line)
+            DataError::new(format!("{} can be read as {point} or as {comma}", quoted(text)), "")
+                .advise(format!("For {point}"), Advice::new("decimal", "."))
+                .advise(format!("For {comma}"), Advice::new("decimal", ","))
+                .on_line(*line)
         })
     }
 
@@ -102,17 +122,16 @@ impl<'a> Conventions<'a> {
         {
             return Ok((order, true));
         }
-        let choice = |&order: &usize| {
+        let problem = format!("{} can be read as more than one date", quoted(text));
+        let error = DataError::new(
+            problem + ", and no row settles it",
+            "Write the dates like 2024-01-31, or give their order",
+        );
+        Err(open.into_iter().fold(error.on_line(*line), |error, order| {
             let date = Some(readings(text)[order]).filter(|days| !days.is_nan());
-            let date = date.map(|days| format!(" for {}", date::format_date(days)));
-            format!("`date_order = \"{}\"`{}", DATE_ORDERS[order], date.unwrap_or_default())
-        };
-        let choices = open.iter().map(choice).collect::<Vec<_>>().join(", or ");
-        Err(DataError::new(
-            format!("{} can be read as more than one date, and no row settles it", quoted(text)),
-            format!("Set {choices}, or write the dates like 2024-01-31"),
-        )
-        .on_line(*line))
+            let date = date.map_or("the other rows".to_owned(), date::format_date);
+            error.advise(format!("For {date}"), Advice::new("date_order", DATE_ORDERS[order]))
+        }))
     }
 }
 
@@ -135,7 +154,7 @@ fn open_orders(dates: &Votes, expect_year_first: bool) -> Vec<usize> {
 
 fn readings(text: &str) -> [f64; 3] {
     match CellReader::default().read(text) {
-        Cell::Number(readings, _) | Cell::Date(readings) => readings,
+        Cell::Number(readings, _) | Cell::Below(readings, _) | Cell::Date(readings) => readings,
         _ => unreachable!("only numbers and dates are ambiguous"),
     }
 }

@@ -1,46 +1,82 @@
 //! Cells that each read well, and that only their whole column shows to be in doubt.
 
-use crate::cell::{Readings, date};
-use crate::error::{DataError, Result, quoted};
+use super::tally::Tally;
+use crate::cell::{self, Cell, CellReader, Unit, date};
+use crate::error::{Advice, DataError, Result, quoted};
+use crate::notation::are_times_of_day;
 
 /// A cell's line and text.
 type Example = Option<(u64, String)>;
 
-/// The dates that each order of day, month and year makes of the ambiguous cells.
-#[derive(Default, Clone)]
-pub(super) struct Spans {
-    bounds: [Option<(f64, f64)>; 3],
-    /// Whether a date, read year first, is neither the first nor the last of its month.
-    mid_month: bool,
+/// Whether a number is written as in accounts: with a currency, in brackets or in groups.
+#[inline]
+pub(super) fn is_amount(value: f64, unit: Unit, text: &str) -> bool {
+    let is_grouped =
+        || !text.bytes().take(4).all(|b| b.is_ascii_digit()) && !text.contains(['e', 'E']);
+    matches!(unit, Unit::Currency(_)) || text.starts_with('(') || (value >= 1e3 && is_grouped())
 }
 
-impl Spans {
-    pub const YEAR_FIRST: usize = 2;
+/// Accounts write zero as a dash. So among amounts that are never 0, a dash may be no blank.
+pub(super) fn check_dashes(tally: &Tally, reader: &CellReader, column: &str) -> Result<()> {
+    let dash = tally.spellings.iter().find(|dash| {
+        let is_in_accounts = tally.has_amounts || dash.text == cell::PADDED_DASH;
+        cell::is_dash(&dash.text) && is_in_accounts && matches!(reader.read(&dash.text), Cell::Gap)
+    });
+    let Some(dash) = dash.filter(|_| !tally.has_zero) else { return Ok(()) };
+    let text = dash.text.trim();
+    Err(DataError::new(format!("{} may be a blank, or zero as in accounts", quoted(text)), "")
+        .advise("If it is zero", Advice::for_column("keep", column, text))
+        .advise("If it marks a missing value", Advice::for_column("na", column, text))
+        .on_line(dash.line))
+}
 
-    pub fn add(&mut self, readings: Readings) {
-        let year_first = readings[Self::YEAR_FIRST];
-        let mid_month = self.mid_month || !(year_first.is_nan() || date::is_month_edge(year_first));
-        let bounds = readings.map(|days| (!days.is_nan()).then_some((days, days)));
-        self.append(&Self { bounds, mid_month });
+/// The numbers like `1,3`, which may be two answers to one question.
+#[derive(Default, Clone)]
+pub(super) struct Lists {
+    first: Example,
+    /// Whether a number with a comma, such as `2,2` or `1,05`, is no pair of answers.
+    has_decimal: bool,
+    /// Whether a pair has its larger answer first.
+    has_unsorted: bool,
+}
+
+impl Lists {
+    #[inline]
+    pub fn add(&mut self, text: &str, line: impl FnOnce() -> u64) {
+        if !self.has_decimal
+            && let Some((a, b)) = text.split_once(',')
+        {
+            match (a.parse::<u8>(), b.parse::<u8>()) {
+                (Ok(first), Ok(second))
+                    if first != second && b.len() < 3 && !b.starts_with('0') =>
+                {
+                    self.has_unsorted |= first > second;
+                    self.first.get_or_insert_with(|| (line(), text.to_owned()));
+                }
+                _ => self.has_decimal = true,
+            }
+        }
     }
 
     pub fn append(&mut self, later: &Self) {
-        for (all, later) in self.bounds.iter_mut().zip(later.bounds) {
-            *all = all.iter().copied().chain(later).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-        }
-        self.mid_month |= later.mid_month;
+        self.first = self.first.take().or_else(|| later.first.clone());
+        self.has_decimal |= later.has_decimal;
+        self.has_unsorted |= later.has_unsorted;
     }
 
-    pub fn days(&self, order: usize) -> Option<f64> {
-        self.bounds[order].map(|(from, to)| to - from)
+    /// Whether every number with a comma is a pair in rising order, as a form would list answers.
+    pub fn are_sorted(&self) -> bool {
+        !(self.has_decimal || self.has_unsorted)
     }
 
-    /// Nearly every `dd/mm/yy` is also a `yy/mm/dd`. But days taken for years scatter the rows over
-    /// decades, or a month's rows over years, and not as a monthly or yearly series would.
-    pub fn rule_out_year_first(&self, rival: usize) -> bool {
-        self.days(Self::YEAR_FIRST).zip(self.days(rival)).is_some_and(|(own, rival)| {
-            self.mid_month && own > 1.25 * rival && (own > 20.0 * 365.0 || rival <= 31.0)
-        })
+    /// The error for a column in which every number with a comma may be a pair of answers.
+    pub fn check(&self) -> Result<()> {
+        let Some((line, text)) = self.first.as_ref().filter(|_| !self.has_decimal) else {
+            return Ok(());
+        };
+        Err(DataError::new(format!("{} may be two answers or one number", quoted(text)), "")
+            .advise("If its comma is a decimal mark", Advice::new("decimal", ","))
+            .on_line(*line))
     }
 }
 
@@ -66,13 +102,12 @@ impl Clocks {
         self.0[1].1.is_some()
     }
 
-    /// A stopwatch shows `mm:ss` until the first hour. Times of day stay within 24 hours, and those
-    /// with seconds are not all in the small hours.
+    /// A stopwatch shows `mm:ss` until the first hour.
     pub fn check(&self) -> Result<()> {
         let [(short, Some((line, text))), (long, Some((_, other)))] = &self.0 else {
             return Ok(());
         };
-        if *short <= 24.0 && (6.0..=24.0).contains(long) {
+        if are_times_of_day(*short, *long) {
             return Ok(());
         }
         Err(DataError::new(
@@ -114,14 +149,9 @@ impl ShortMonths {
         if least == 0 || most > 31 || most - least < 2 * self.months.count_ones() {
             return Ok(());
         }
-        Err(DataError::new(
-            format!("{} may end in a day or in a year", quoted(text)),
-            format!(
-                "If it is a day, add the year to each cell. If it is a year, set \
-                 `types = {{ {} = \"date\" }}`",
-                quoted(column)
-            ),
-        )
-        .on_line(*line))
+        let problem = format!("{} may end in a day or in a year", quoted(text));
+        Err(DataError::new(problem, "If it is a day, add the year to each cell")
+            .advise("If it is a year", Advice::for_column("types", column, "date"))
+            .on_line(*line))
     }
 }

@@ -1,32 +1,40 @@
 //! From rows of text cells to typed columns.
 //!
 //! One pass tallies every cell, so that a column's type and conventions come from all its rows. It
-//! also drafts the values. Only a column whose draft turns out wrong takes a second pass.
+//! also reads the values on the evidence so far. Only a column that was read wrongly takes a second
+//! pass.
 
 mod column;
 mod conventions;
 mod doubts;
-mod draft;
+mod outliers;
 mod reading;
+mod scan;
+mod spans;
+mod stray;
 mod tally;
+mod votes;
 
 pub(crate) use column::{Column, Plan};
 use conventions::Conventions;
-use draft::Draft;
 pub(crate) use reading::Reading;
+use scan::ColumnScan;
+pub(crate) use stray::UNCLEAR_ENDING;
 use tally::Tally;
 
-use crate::cell::CellReader;
+use crate::cell::{Cell, CellReader};
 use crate::error::{DataError, Result, quoted};
 use crate::file::{self, Block, Oddities, Separator, TableFile};
 use crate::limits::{self, MAX_ROWS};
-use crate::notation::Notation;
+use crate::notation::Trained;
 use crate::spec::{ColumnType, ReadOptions};
 use crate::summary::{ColumnSummary, FileSummary, count};
 
 /// What the first pass over a file found.
+#[derive(Default)]
 pub(crate) struct Survey {
-    drafts: Vec<Draft>,
+    scans: Vec<ColumnScan>,
+    readers: Vec<CellReader>,
     pub rows: usize,
     oddities: Oddities,
     /// Empty unless values are kept.
@@ -34,7 +42,7 @@ pub(crate) struct Survey {
 }
 
 /// The columns whose values a survey keeps, and the bytes that they may take.
-pub(crate) struct Keep<'a> {
+pub(crate) struct Retained<'a> {
     pub columns: &'a [usize],
     pub memory: u64,
 }
@@ -48,52 +56,58 @@ pub(crate) struct Table {
 
 impl Survey {
     /// Without `keep`, memory does not grow with the file.
-    pub fn run(file: &TableFile, reader: &CellReader, keep: Option<Keep<'_>>) -> Result<Self> {
+    pub fn run(
+        file: &TableFile,
+        options: &ReadOptions,
+        keep: Option<Retained<'_>>,
+    ) -> Result<Self> {
         let mut kept = vec![false; file.names.len()];
         keep.iter().flat_map(|keep| keep.columns).for_each(|&column| kept[column] = true);
-        let drafts = kept.iter().map(|&keep| Draft::new(keep)).collect();
-        let mut survey = Self { drafts, rows: 0, oddities: Oddities::default(), lines: Vec::new() };
+        let scans = kept.iter().map(|&keep| ColumnScan::new(keep)).collect();
+        let readers = CellReader::for_columns(&file.names, options);
+        let mut survey = Self { scans, ..Self::default() };
         file.scan(
-            |block| Ok(Self::of_block(block, reader, &kept)),
+            |block| Ok(Self::of_block(block, &readers, &kept)),
             |part| {
                 if let Some(keep) = &keep {
                     keep.check(survey.rows + part.rows)?;
                 }
-                survey.append(part, reader);
+                survey.append(part);
                 Ok(())
             },
         )?;
         survey.check_short_rows(file)?;
-        Ok(survey)
+        Ok(Self { readers, ..survey })
     }
 
-    fn of_block(block: Block, reader: &CellReader, kept: &[bool]) -> Self {
-        let draft = |(position, &keep)| Draft::of_block(&block, position, reader, keep);
+    fn of_block(block: Block, readers: &[CellReader], kept: &[bool]) -> Self {
+        let scan = |at: usize| ColumnScan::of_block(&block, at, &readers[at], kept[at]);
         let listed = if kept.contains(&true) { block.len() } else { 0 };
         Self {
-            drafts: kept.iter().enumerate().map(draft).collect(),
+            scans: (0..kept.len()).map(scan).collect(),
+            readers: Vec::new(),
             rows: block.len(),
             lines: (0..listed).map(|row| block.line(row)).collect(),
             oddities: block.oddities,
         }
     }
 
-    fn append(&mut self, later: Self, reader: &CellReader) {
+    fn append(&mut self, later: Self) {
         self.rows += later.rows;
-        self.drafts.iter_mut().zip(later.drafts).for_each(|(all, later)| all.append(later, reader));
+        self.scans.iter_mut().zip(later.scans).for_each(|(all, later)| all.append(later));
         self.lines.extend(later.lines);
         self.oddities.append(later.oddities);
     }
 
     pub fn tally(&self, column: usize) -> &Tally {
-        &self.drafts[column].tally
+        &self.scans[column].tally
     }
 
     /// Some rows may lack columns that are empty all the way down, as spreadsheets save them. If
     /// all do, the header may as well have a name too many at its start.
     fn check_short_rows(&self, file: &TableFile) -> Result<()> {
         let has_full_row = self.oddities.widths.contains_key(&file.names.len());
-        let needed = (0..self.drafts.len()).rfind(|&at| !has_full_row || !self.is_empty(at));
+        let needed = (0..self.scans.len()).rfind(|&at| !has_full_row || !self.is_empty(at));
         let short =
             self.oddities.widths.range(..=needed.unwrap_or(0)).min_by_key(|(_, line)| **line);
         let Some((&cells, &line)) = short.filter(|_| file.sheet.is_none()) else { return Ok(()) };
@@ -125,32 +139,76 @@ impl Survey {
         file: &TableFile,
         options: &ReadOptions,
         columns: impl IntoIterator<Item = (usize, Option<ColumnType>)>,
-        trained: &[Notation],
+        trained: &[Trained],
     ) -> Result<Vec<Plan>> {
-        let conventions =
-            Conventions::new(self.drafts.iter().map(|draft| &draft.tally), file, options);
-        let plan = |(at, (position, kind)): (usize, (usize, Option<ColumnType>))| {
-            let (tally, name) = (self.tally(position), file.names[position].clone());
-            let (guessed, kind) = (kind.is_none(), kind.unwrap_or_else(|| tally.guess()));
-            // Version numbers pass for dates.
-            let guessed_date = (guessed && kind == ColumnType::Date).then_some(name.as_str());
-            let trained = trained.get(at).copied().unwrap_or_default();
-            let (reading, as_trained) = guessed_date
-                .map_or(Ok(()), |name| tally.short_months.check(name))
-                .and_then(|()| Reading::settle(kind, tally, &conventions, trained))
-                .map_err(|error| error.or_retype(guessed_date, "category").in_column(&name))?;
-            let notation = reading.notation(tally);
-            Ok(Plan { position, name, reading, guessed, notation, as_trained })
+        let columns: Vec<_> = columns.into_iter().collect();
+        // The digits in a category's levels say nothing of how numbers are written.
+        let mut tallies: Vec<_> = self.scans.iter().map(|scan| Some(&scan.tally)).collect();
+        for &(position, kind) in &columns {
+            tallies[position].take_if(|_| kind == Some(ColumnType::Category));
+        }
+        let conventions = Conventions::new(tallies.into_iter().flatten(), file, options);
+        let plan = |(at, &(position, kind)): (usize, &(usize, Option<ColumnType>))| {
+            let name = &file.names[position];
+            self.plan_column(position, name, kind, &conventions, trained.get(at).copied())
+                .map_err(|error| error.in_column(name))
         };
-        columns.into_iter().enumerate().map(plan).collect()
+        columns.iter().enumerate().map(plan).collect()
+    }
+
+    fn plan_column(
+        &self,
+        position: usize,
+        name: &str,
+        kind: Option<ColumnType>,
+        conventions: &Conventions<'_>,
+        trained: Option<Trained>,
+    ) -> Result<Plan> {
+        let (tally, reader) = (self.tally(position), &self.readers[position]);
+        let (guessed, kind) =
+            (kind.is_none().then_some(name), kind.unwrap_or_else(|| tally.guess()));
+        if kind == ColumnType::Number {
+            tally.clocks.check()?;
+            doubts::check_dashes(tally, reader, name)?;
+            if trained.map_or(guessed.is_some(), |trained| !trained.has_decimal_comma()) {
+                conventions.check_lists(tally).map_err(|e| e.or_retype(guessed, "category"))?;
+            }
+        }
+        // Version numbers pass for dates.
+        let guessed_date = guessed.filter(|_| kind == ColumnType::Date);
+        let (reading, as_trained) = guessed_date
+            .map_or(Ok(()), |name| tally.short_months.check(name))
+            .and_then(|()| Reading::settle(kind, tally, conventions, trained))
+            .map_err(|error| error.or_retype(guessed_date, "category"))?;
+        let is_open = !reader.lists_as_na("NA") && matches!(reader.read("NA"), Cell::Blank);
+        Ok(Plan {
+            position,
+            name: name.to_owned(),
+            reading,
+            reader: reader.clone(),
+            guessed: guessed.is_some(),
+            is_coarse: tally.is_coarse(),
+            bare_na: tally.spellings.iter().find(|s| is_open && s.text == "NA").map(|na| na.line),
+            notation: reading.notation(tally),
+            trained,
+            as_trained,
+        })
     }
 
     pub fn summary(&self, file: &TableFile, path: String, plans: &[Plan]) -> FileSummary {
-        let column = |Plan { position, name, reading, as_trained, .. }: &Plan| {
+        let column = |Plan { position, name, reading, reader, as_trained, .. }: &Plan| {
             let tally = self.tally(*position);
-            let blanks = tally.blanks + if *reading == Reading::Category { 0 } else { tally.gaps };
-            let detail = reading.describe(tally, *as_trained);
-            ColumnSummary { name: name.clone(), kind: reading.kind(), blanks, detail }
+            let blanks = tally.spellings.iter().filter(|blank| match reading {
+                Reading::Category => matches!(reader.read(&blank.text), Cell::Blank),
+                _ => reading.value(&blank.text, reader).is_some_and(f64::is_nan),
+            });
+            ColumnSummary {
+                name: name.clone(),
+                kind: reading.kind(),
+                blanks: tally.empty + blanks.clone().map(|blank| blank.cells).sum::<usize>(),
+                blank_spellings: blanks.map(|blank| blank.text.clone()).collect(),
+                detail: reading.describe(tally, *as_trained),
+            }
         };
         let above = file.layout.line as usize - 1;
         let above = (above > 0).then(|| format!("{} above the header", count(above, "line")));
@@ -163,21 +221,16 @@ impl Survey {
     }
 
     /// The planned columns, in the order of `plans`.
-    pub fn into_table(
-        mut self,
-        file: &TableFile,
-        reader: &CellReader,
-        plans: &[Plan],
-    ) -> Result<Table> {
-        let drafted = |plan: &Plan| {
-            plan.name(self.drafts[plan.position].take(plan.reading, reader).unwrap_or_default())
+    pub fn into_table(mut self, file: &TableFile, plans: &[Plan]) -> Result<Table> {
+        let scanned = |plan: &Plan| {
+            plan.name(self.scans[plan.position].take(plan.reading).unwrap_or_default())
         };
-        let mut columns: Vec<Column> = plans.iter().map(drafted).collect();
+        let mut columns: Vec<Column> = plans.iter().map(scanned).collect();
         let (again, mut unread): (Vec<&Plan>, Vec<&mut Column>) =
             plans.iter().zip(&mut columns).filter(|(_, c)| c.values.len() != self.rows).unzip();
         if !again.is_empty() {
             file.scan(
-                |block| Plan::read_all(&again, &block, reader),
+                |block| Plan::read_all(&again, &block),
                 |parts| {
                     unread.iter_mut().zip(parts).for_each(|(column, part)| column.append(part));
                     if unread[0].values.len() > self.rows { Err(file::changed()) } else { Ok(()) }
@@ -191,7 +244,7 @@ impl Survey {
     }
 }
 
-impl Keep<'_> {
+impl Retained<'_> {
     fn check(&self, rows: usize) -> Result<()> {
         if rows > MAX_ROWS {
             let problem = format!("the file has more than the limit of {}", count(MAX_ROWS, "row"));

@@ -3,24 +3,27 @@
 use super::conventions::Conventions;
 use super::tally::Tally;
 use crate::cell::{Cell, CellReader, Unit, date};
-use crate::error::{DataError, Result, quoted};
+use crate::error::Result;
 use crate::limits::MAX_MAGNITUDE;
-use crate::notation::Notation;
+use crate::notation::{Notation, Trained};
 use crate::spec::ColumnType;
 
 /// `convention` is an index into a cell's readings.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) enum Reading {
     Number {
         convention: usize,
         unit: Unit,
     },
-    /// With `years`, a bare year or YYYYMM is its first day.
+    /// With `years`, a bare year or YYYYMM is its first day. A two-digit year falls in the century
+    /// from `first_year` on.
     Date {
         convention: usize,
         years: bool,
+        first_year: i32,
     },
     Boolean,
+    #[default]
     Category,
 }
 
@@ -30,17 +33,19 @@ impl Reading {
         kind: ColumnType,
         tally: &Tally,
         file: &Conventions<'_>,
-        trained: Notation,
+        trained: Option<Trained>,
     ) -> Result<(Self, bool)> {
+        let notation = trained.map(|trained| trained.notation).unwrap_or_default();
         let (convention, as_trained) = match kind {
-            ColumnType::Number => {
-                tally.clocks.check()?;
-                file.decimal_mark(&tally.numbers, trained)?
-            }
-            ColumnType::Date => file.date_order(&tally.dates, trained)?,
+            ColumnType::Number => file.decimal_mark(&tally.numbers, notation)?,
+            ColumnType::Date => file.date_order(&tally.dates, notation)?,
             ColumnType::Boolean | ColumnType::Category => (0, false),
         };
-        Ok((Self::new(kind, tally, convention), as_trained))
+        let mut reading = Self::new(kind, tally, convention);
+        if let Self::Date { first_year, .. } = &mut reading {
+            *first_year = tally.years.first_year(convention, trained.map(|trained| trained.range));
+        }
+        Ok((reading, as_trained))
     }
 
     /// The best guess from a column's own cells.
@@ -54,7 +59,8 @@ impl Reading {
         match kind {
             ColumnType::Number => Self::Number { convention, unit: tally.unit() },
             ColumnType::Date => {
-                Self::Date { convention, years: tally.dates.cells + tally.digit_dates == 0 }
+                let years = tally.dates.cells + tally.digit_dates == 0;
+                Self::Date { convention, years, first_year: date::FIRST_YEAR }
             }
             ColumnType::Boolean => Self::Boolean,
             ColumnType::Category => Self::Category,
@@ -71,17 +77,18 @@ impl Reading {
     }
 
     /// Whether every cell is valid, and has the value that [`Tally::add`] returned for it.
-    pub(super) fn confirms(self, tally: &Tally, reader: &CellReader) -> bool {
+    pub(super) fn confirms(self, tally: &Tally) -> bool {
         let (votes, convention) = match self {
             Self::Number { convention, unit } => {
-                let may_hide_na = tally.numbers.ambiguous.is_some() && reader.has_na_numbers();
-                if may_hide_na || tally.oversized > 0 || tally.with_unit(unit) < tally.numbers.cells
-                {
+                if tally.needs_rereading || tally.with_unit(unit) < tally.numbers.cells {
                     return false;
                 }
                 (&tally.numbers, convention)
             }
-            Self::Date { convention, .. } => (&tally.dates, convention),
+            Self::Date { convention, first_year: date::FIRST_YEAR, .. } => {
+                (&tally.dates, convention)
+            }
+            Self::Date { .. } => return false,
             Self::Boolean => return tally.booleans.iter().sum::<usize>() == tally.filled(),
             Self::Category => return tally.blanks == tally.cells,
         };
@@ -94,12 +101,19 @@ impl Reading {
     #[inline]
     pub fn value(self, text: &str, reader: &CellReader) -> Option<f64> {
         match (self, reader.read(text)) {
-            (_, Cell::Blank | Cell::Gap) => Some(f64::NAN),
+            (_, Cell::Blank | Cell::Gap | Cell::Kept) => Some(f64::NAN),
             (Self::Number { convention, unit }, Cell::Number(readings, found)) if found == unit => {
                 let value = Some(readings[convention]).filter(|v| v.abs() <= MAX_MAGNITUDE)?;
                 Some(if reader.is_na(value) { f64::NAN } else { value + 0.0 })
             }
-            (Self::Date { convention, .. }, Cell::Date(readings)) => {
+            (Self::Number { convention, unit }, Cell::Below(limit, found)) if found == unit => {
+                Some(limit[convention] * reader.below_limit?).filter(|v| *v <= MAX_MAGNITUDE)
+            }
+            (Self::Number { .. }, Cell::Zero) => Some(0.0),
+            (Self::Date { convention, first_year, .. }, Cell::Date(mut readings)) => {
+                if first_year != date::FIRST_YEAR {
+                    readings = date::read(text, first_year)?;
+                }
                 Some(readings[convention]).filter(|days| !days.is_nan())
             }
             (Self::Date { years: true, .. }, Cell::Number([n, ..], _)) => {
@@ -110,43 +124,6 @@ impl Reading {
             (Self::Boolean, Cell::Number([n @ (0.0 | 1.0), ..], Unit::None)) => Some(n + 0.0),
             _ => None,
         }
-    }
-
-    /// Why [`Self::value`] refused a cell. `guessed` is the column's name if `types` could help.
-    pub(super) fn stray(self, text: &str, guessed: Option<&str>) -> DataError {
-        let mut other_type = "category";
-        let problem = match (self, CellReader::default().read(text)) {
-            (Self::Number { unit, .. }, Cell::Number(_, found)) if found != unit => {
-                "is not in the unit of the column's other numbers".to_owned()
-            }
-            (Self::Number { convention, .. }, Cell::Number(readings, _)) => {
-                match readings[convention] {
-                    value if value.is_nan() => {
-                        let mark = ["point", "comma"][convention];
-                        format!("does not fit the decimal {mark} of the other numbers")
-                    }
-                    value if value.is_infinite() => "is infinite".to_owned(),
-                    _ => format!("is larger than the limit of {MAX_MAGNITUDE:e}"),
-                }
-            }
-            (Self::Number { .. }, _) => "is not a number".to_owned(),
-            (Self::Date { .. }, Cell::Date(_)) => {
-                "has its day and month in another order than the other dates".to_owned()
-            }
-            (Self::Date { .. }, _) if date::has_unknown_zone(text) => {
-                "needs an offset such as +01:00 in place of its zone's name".to_owned()
-            }
-            (Self::Date { .. }, cell) => {
-                if matches!(cell, Cell::Number(..)) {
-                    other_type = "number";
-                }
-                "is not a date, such as 2024-01-31".to_owned()
-            }
-            _ => "is not true or false".to_owned(),
-        };
-        let cell = quoted(text);
-        let fix = format!("Correct the cell or, if it marks a missing value, set `na = [{cell}]`");
-        DataError::new(format!("{cell} {problem}"), fix).or_retype(guessed, other_type)
     }
 
     /// What the column's cells show of how it is written.
@@ -178,7 +155,8 @@ impl Reading {
                 let is_notable = notation.mark.is_some() && (convention == 1 || as_trained);
                 let unit = match unit {
                     Unit::Percent => Some("percentages as fractions"),
-                    Unit::Clock => Some("clock times as hours"),
+                    Unit::Clock if notation.seconds => Some("1:30:00 as 1.5"),
+                    Unit::Clock => Some("1:30 as 1.5"),
                     Unit::None | Unit::Currency(_) => None,
                 };
                 [is_notable.then_some(["decimal point", "decimal comma"][convention]), unit]

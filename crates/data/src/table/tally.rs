@@ -4,8 +4,9 @@ use std::hash::BuildHasher;
 
 use polars::prelude::PlFixedStateQuality;
 
-use super::doubts::{Clocks, ShortMonths, Spans};
-use crate::cell::{self, Cell, Readings, Unit, date};
+use super::doubts::{Clocks, Lists, ShortMonths, is_amount};
+use super::votes::Votes;
+use crate::cell::{self, Cell, CellReader, Unit, Years, date};
 use crate::limits::MAX_MAGNITUDE;
 use crate::spec::{ColumnType, DecimalMark};
 
@@ -17,13 +18,25 @@ pub(crate) struct Tally {
     pub empty: usize,
     pub blanks: usize,
     pub gaps: usize,
+    /// The cells, other than empty ones, that some reading takes for a blank.
+    pub(super) spellings: Vec<Spelling>,
+    /// Whether `keep` made a level of a blank's spelling.
+    has_kept: bool,
     pub numbers: Votes,
     pub dates: Votes,
     /// The counts of false and of true.
     pub booleans: [usize; 2],
     /// Numbers that are also dates as YYYYMMDD.
     pub digit_dates: usize,
-    pub oversized: usize,
+    /// Numbers below a detection limit.
+    below: usize,
+    /// Whether a number needs more than its first reading: it may be too large, or listed in `na`.
+    pub(super) needs_rereading: bool,
+    pub(super) has_zero: bool,
+    /// Whether a number is written as in accounts: with a currency, in brackets or in groups.
+    pub(super) has_amounts: bool,
+    pub(super) years: Years,
+    pub(super) lists: Lists,
     pub(super) clocks: Clocks,
     pub(super) short_months: ShortMonths,
     /// The count of numbers with each unit other than none.
@@ -32,18 +45,12 @@ pub(crate) struct Tally {
     distinct_texts: Distinct,
 }
 
-/// How the numbers, or the dates, of a column can be read.
-#[derive(Default, Clone)]
-pub(crate) struct Votes {
+/// One spelling of a blank, with its count and its first line.
+#[derive(Clone)]
+pub(super) struct Spelling {
+    pub text: String,
     pub cells: usize,
-    /// For each convention, the cells that do not follow it.
-    pub against: [usize; 3],
-    /// The cells with two different readings.
-    undecided: usize,
-    /// The line and text of the first of them.
-    pub ambiguous: Option<(u64, String)>,
-    /// Of dates only.
-    pub(super) spans: Spans,
+    pub line: u64,
 }
 
 /// The first few different values of a column.
@@ -61,41 +68,6 @@ impl Distinct {
                 self.0.push(key);
             }
         }
-    }
-}
-
-impl Votes {
-    /// Returns whether the cell is ambiguous.
-    #[inline]
-    fn add(&mut self, readings: Readings, text: &str, line: impl FnOnce() -> u64) -> bool {
-        self.cells += 1;
-        for (against, reading) in self.against.iter_mut().zip(readings) {
-            *against += usize::from(reading.is_nan());
-        }
-        let is_ambiguous = cell::is_ambiguous(readings);
-        if is_ambiguous {
-            self.undecided += 1;
-            self.ambiguous.get_or_insert_with(|| (line(), text.to_owned()));
-        }
-        is_ambiguous
-    }
-
-    pub fn append(&mut self, later: &Self) {
-        self.cells += later.cells;
-        self.undecided += later.undecided;
-        self.against = std::array::from_fn(|at| self.against[at] + later.against[at]);
-        self.ambiguous = self.ambiguous.take().or_else(|| later.ambiguous.clone());
-        self.spans.append(&later.spans);
-    }
-
-    pub fn is_all_ambiguous(&self) -> bool {
-        self.undecided == self.cells
-    }
-
-    /// The conventions that the fewest cells break.
-    pub fn leaders(&self) -> Vec<usize> {
-        let fewest = self.against.iter().min();
-        (0..self.against.len()).filter(|&at| Some(&self.against[at]) == fewest).collect()
     }
 }
 
@@ -117,42 +89,72 @@ impl Tally {
         self.numbers.cells += 1;
         // A number has two conventions, so none follows the third.
         self.numbers.against[2] += 1;
+        self.has_zero |= value == 0.0;
         self.distinct_values.insert(|| value.to_bits());
         value + 0.0
     }
 
     /// Counts a cell. Returns its value under the first convention that it follows, or NaN.
     #[inline]
-    pub fn add(&mut self, cell: Cell, text: &str, line: impl Fn() -> u64) -> f64 {
+    pub fn add(
+        &mut self,
+        cell: Cell,
+        text: &str,
+        reader: &CellReader,
+        line: impl Fn() -> u64,
+    ) -> f64 {
         self.cells += 1;
         match cell {
             Cell::Number(readings, unit) => {
                 let value = cell::first(readings) + 0.0;
-                self.numbers.add(readings, text, &line);
+                if self.numbers.add(readings, text, &line)
+                    && readings.iter().any(|&reading| reader.is_na(reading))
+                {
+                    self.needs_rereading = true;
+                    self.count_spelling(text, 1, &line);
+                }
                 self.digit_dates += usize::from(date::from_digits(value).is_some());
-                self.oversized += usize::from(value.abs() > MAX_MAGNITUDE / 1000.0);
-                if unit != Unit::None {
-                    self.count_unit(unit, 1);
-                }
+                self.needs_rereading |= value.abs() > MAX_MAGNITUDE / 1000.0;
+                self.has_zero |= value == 0.0;
+                self.has_amounts = self.has_amounts || is_amount(value, unit, text);
+                self.count_unit(unit, 1);
                 if unit == Unit::Clock {
-                    self.clocks.add(value, text, line);
+                    self.clocks.add(value, text, &line);
                 }
+                self.lists.add(text, line);
                 self.distinct_values.insert(|| value.to_bits());
                 return value;
             }
+            Cell::Below(limit, unit) => {
+                self.numbers.add(limit, text, line);
+                self.count_unit(unit, 1);
+                (self.below, self.needs_rereading) = (self.below + 1, true);
+            }
             Cell::Date(readings) => {
+                let days = cell::first(readings);
                 if self.dates.add(readings, text, &line) {
                     self.dates.spans.add(readings);
                 }
+                self.years.add(text, days);
                 self.short_months.add(text, line);
-                self.distinct_values.insert(|| cell::first(readings).to_bits());
-                return cell::first(readings);
+                self.distinct_values.insert(|| days.to_bits());
+                return days;
+            }
+            Cell::Blank if text.is_empty() => {
+                self.blanks += 1;
+                self.empty += 1;
             }
             Cell::Blank => {
                 self.blanks += 1;
-                self.empty += usize::from(text.is_empty());
+                self.count_spelling(text, 1, line);
             }
-            Cell::Gap => self.gaps += 1,
+            Cell::Gap | Cell::Kept => {
+                self.gaps += 1;
+                self.has_kept |= matches!(cell, Cell::Kept);
+                self.count_spelling(text, 1, line);
+            }
+            // It has no unit or convention to vote with.
+            Cell::Zero => {}
             Cell::Boolean(truth) => {
                 self.booleans[usize::from(truth)] += 1;
                 self.distinct_texts.insert(|| u64::from(truth));
@@ -169,7 +171,15 @@ impl Tally {
     fn count_unit(&mut self, unit: Unit, numbers: usize) {
         match self.units.iter_mut().find(|(known, _)| *known == unit) {
             Some((_, count)) => *count += numbers,
+            None if unit == Unit::None => {}
             None => self.units.push((unit, numbers)),
+        }
+    }
+
+    fn count_spelling(&mut self, text: &str, cells: usize, line: impl FnOnce() -> u64) {
+        match self.spellings.iter_mut().find(|known| known.text == text) {
+            Some(known) => known.cells += cells,
+            None => self.spellings.push(Spelling { text: text.to_owned(), cells, line: line() }),
         }
     }
 
@@ -182,7 +192,14 @@ impl Tally {
         self.dates.append(&later.dates);
         self.booleans = std::array::from_fn(|at| self.booleans[at] + later.booleans[at]);
         self.digit_dates += later.digit_dates;
-        self.oversized += later.oversized;
+        self.below += later.below;
+        self.has_kept |= later.has_kept;
+        self.needs_rereading |= later.needs_rereading;
+        self.has_zero |= later.has_zero;
+        self.has_amounts |= later.has_amounts;
+        self.years.append(&later.years);
+        self.lists.append(&later.lists);
+        later.spellings.iter().for_each(|s| self.count_spelling(&s.text, s.cells, || s.line));
         self.clocks.append(&later.clocks);
         self.short_months.append(&later.short_months);
         later.units.iter().for_each(|&(unit, numbers)| self.count_unit(unit, numbers));
@@ -193,6 +210,11 @@ impl Tally {
     /// The cells that hold a value.
     pub fn filled(&self) -> usize {
         self.cells - self.blanks - self.gaps
+    }
+
+    /// Whether the column has few enough different values to serve as a category.
+    pub fn is_coarse(&self) -> bool {
+        self.distinct_values.0.len() < Distinct::ENOUGH
     }
 
     /// The count of numbers with a unit.
@@ -209,17 +231,20 @@ impl Tally {
     }
 
     /// The column's type. Numbers or dates decide it if they are half of the cells, or more varied
-    /// than the text, so that a stray cell becomes an error and not a category.
+    /// than the text, so that a stray cell becomes an error and not a category. `<18` may
+    /// be either, and has no say.
     pub fn guess(&self) -> ColumnType {
-        let values = self.numbers.cells + self.dates.cells;
+        let values = self.numbers.cells - self.below + self.dates.cells;
         let more_varied = self.distinct_values.0.len() > self.distinct_texts.0.len();
-        if values * 2 >= self.filled() || more_varied {
+        let is_half = values * 2 + self.below >= self.filled() && (values > 0 || self.below == 0);
+        if is_half || more_varied {
             let is_digit_dates =
                 self.digit_dates > 0 && self.digit_dates * 4 >= self.numbers.cells * 3;
             let is_dates = is_digit_dates || self.dates.cells > self.numbers.cells;
             if is_dates { ColumnType::Date } else { ColumnType::Number }
         } else if self.booleans.iter().sum::<usize>() == self.filled()
             && !self.booleans.contains(&0)
+            && !self.has_kept
         {
             ColumnType::Boolean
         } else {

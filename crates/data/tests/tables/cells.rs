@@ -5,7 +5,7 @@ use ridgebook_data::{ColumnType, DateOrder, DecimalMark, FeatureKind};
 use crate::study::{Study, strings, study, table};
 
 /// A file whose first column holds `cells`.
-fn column(separator: char, cells: &[&str]) -> Study {
+pub fn column(separator: char, cells: &[&str]) -> Study {
     study(table(&format!("x{separator}y"), cells.len(), |at| {
         format!("\"{}\"{separator}{at}", cells[at])
     }))
@@ -115,8 +115,8 @@ fn an_ambiguous_date_needs_date_order() {
     open.refuses(&[
         "line 3",
         "\"01/02/1970\"",
-        "\"dmy\"` for 1970-02-01",
-        "\"mdy\"` for 1970-01-02",
+        "For 1970-02-01, set `date_order = \"dmy\"`",
+        "For 1970-01-02, set `date_order = \"mdy\"`",
     ]);
     let day_first = open.with(|spec| spec.read.date_order = Some(DateOrder::DayFirst));
     assert_eq!(day_first.first_column(), [0.0, 31.0]);
@@ -145,13 +145,28 @@ fn types_overrules_a_guess() {
 }
 
 #[test]
+fn a_target_of_two_values_holds_two_classes() {
+    let target = |cells: [&str; 2]| study(table("x;y", 6, |at| format!("{at};{}", cells[at % 2])));
+    for (cells, names) in
+        [(["1.0", "0"], ["0", "1"]), (["2", "1"], ["1", "2"]), (["0,5", "-1"], ["-1", "0.5"])]
+    {
+        let data = target(cells).with_test_file(format!("x;y\n1;{}\n", cells[0])).load();
+        assert_eq!(data.encoder.target.classes().unwrap(), names);
+        assert_eq!(data.test.unwrap().classes, Some(vec![1]));
+    }
+    let typed =
+        target(["0", "1"]).with(|spec| spec.types = [("y".into(), ColumnType::Number)].into());
+    assert_eq!(typed.load().encoder.target.classes(), None);
+}
+
+#[test]
 fn na_adds_spellings_and_a_number_in_any_spelling() {
     let marked = column(';', &["1,5", "***", "-200,0", "-200", "2,5"]);
     marked.refuses(&["line 3", "na = [\"***\"]"]);
-    let marked = marked.with(|spec| spec.read.na = strings(["***", "-200"]));
+    let marked = marked.with(|spec| spec.read.na = strings(["***", "-200"]).into());
     assert_eq!(marked.first_column(), [1.5, 2.0, 2.0, 2.0, 2.5]);
-    let near =
-        column(',', &["-9.999", "-9999.0", "0.5"]).with(|spec| spec.read.na = strings(["-9999"]));
+    let near = column(',', &["-9.999", "-9999.0", "0.5"])
+        .with(|spec| spec.read.na = strings(["-9999"]).into());
     assert_eq!((near.first_column()[0], near.load().imputed), (-9.999, 1));
 }
 
@@ -177,7 +192,7 @@ fn none_and_a_dash_are_ordinary_levels() {
 }
 
 /// A file whose first column holds `rows` cells.
-fn series(rows: usize, cell: impl Fn(usize) -> String) -> Study {
+pub fn series(rows: usize, cell: impl Fn(usize) -> String) -> Study {
     study(table("x,y", rows, |at| format!("{},{at}", cell(at))))
 }
 
@@ -185,12 +200,19 @@ fn series(rows: usize, cell: impl Fn(usize) -> String) -> Study {
 fn a_year_that_may_come_first_is_not_guessed() {
     let ymd = |study: Study| study.with(|spec| spec.read.date_order = Some(DateOrder::YearFirst));
     let daily = series(56, |at| format!("24/{:02}/{:02}", at / 28 + 1, at % 28 + 1));
-    daily.refuses(&["line 2", "\"dmy\"` for 2001-01-24", "\"ymd\"` for 2024-01-01"]);
+    daily.refuses(&[
+        "line 2",
+        "2001-01-24, set `date_order = \"dmy\"",
+        "2024-01-01, set `date_order = \"ymd\"",
+    ]);
     assert_eq!(ymd(daily).first_column()[..2], [19_723.0, 19_724.0]);
-    for (years, day) in [(24, 1), (5, 15)] {
+    for (years, day) in [(24, 1), (5, 15), (24, 15), (28, 15)] {
         series(years * 12, |at| format!("{:02}.{:02}.{day:02}", at / 12 + 1, at % 12 + 1))
             .refuses(&["\"ymd\""]);
     }
+    // Out of order, and on varying days in the middle of the month.
+    series(288, |at| format!("{:02}/{:02}/{}", at * 7 % 24 + 1, at / 24 + 1, 13 + at % 5))
+        .refuses(&["\"ymd\""]);
     let slip = column(',', &["24/02/27", "24/02/28", "24/02/30"]);
     slip.refuses(&["\"ymd\""]);
     ymd(slip).refuses(&["line 4", "24/02/30"]);
@@ -204,6 +226,63 @@ fn ordinary_two_digit_years_need_no_key() {
     }
     // Only a year can be 31 here, and that must not turn the other rows round.
     series(31, |at| format!("{:02}/04/24", at + 1)).refuses(&["line 32", "31/04/24"]);
+}
+
+#[test]
+fn two_digit_years_take_the_shortest_span() {
+    // 31 December is day -7,306 in 1949, -3,654 in 1959, 11,322 in 2000 and 29,219 in 2049.
+    let cases: [(&[&str], &[f64]); 5] = [
+        (&["12/31/49", "12/31/59"], &[-7306.0, -3654.0]),
+        (&["31-Dec-49", "31-Dec-59", "31-Dec-00"], &[-7306.0, -3654.0, 11_322.0]),
+        (&["49/12/31 00:00", "59/12/31 00:00"], &[-7306.0, -3654.0]),
+        (&["12/31/49", "12/31/1959"], &[-7306.0, -3654.0]),
+        (&["12/31/49", "12/31/00"], &[29_219.0, 11_322.0]),
+    ];
+    for (cells, expected) in cases {
+        assert_eq!(column(',', cells).first_column(), expected, "{cells:?}");
+    }
+    let late = series(60_000, |at| format!("12/31/{}", if at < 59_999 { 49 } else { 59 }));
+    assert_eq!(late.first_column()[0], -7306.0);
+}
+
+#[test]
+fn a_name_may_be_cut_anywhere_after_three_letters() {
+    let cells = ["1 Sept 1970", "Tues, Sept. 1, 1970", "Sept-70", "1 SEPTEMBER 1970"];
+    assert_eq!(column(',', &cells).first_column(), [243.0; 4]);
+    column(',', &["1 May 1970", "1 Ju 1970"]).refuses(&["line 3", "not a date"]);
+}
+
+#[test]
+fn the_end_of_a_period_is_no_time_zone() {
+    for slot in ["@:00-#:00", "@:00 - #:00", "@:00:00-#:00:00", "@:00 - 2024-01-01 #:00"] {
+        let slot = |at: usize| {
+            let [from, to] = [7, 8].map(|hour| format!("{:02}", hour + at % 4));
+            format!("2024-01-{:02} {}", at + 1, slot.replace('@', &from).replace('#', &to))
+        };
+        series(28, slot).refuses(&["line 2", "no clear zone"]);
+    }
+    for zoned in ["1970-01-01T03:00-09:00", "1970-01-01 03:00:00-09:00", "1970-01-01 03:00 -0900"] {
+        assert_eq!(column(',', &[zoned, zoned]).first_column()[0], 0.5);
+    }
+}
+
+#[test]
+fn a_list_of_answers_is_no_decimal() {
+    let answers = |cells: [&str; 4], km: &str| {
+        study(table("x,km,y", 8, |at| format!("\"{}\",\"{at}{km}\",{at}", cells[at % 4])))
+    };
+    let beside_points = answers(["2", "3,1", "4", "1,2"], ".5");
+    beside_points.refuses(&["line 3", "\"3,1\"", "decimal = \",\"", "\"x\" = \"category\""]);
+    let stated = beside_points.with(|spec| spec.read.decimal = Some(DecimalMark::Comma));
+    assert_eq!(stated.first_column()[1], 3.1);
+
+    let alone = answers(["2", "1,3", "4", "1,2"], "");
+    alone.refuses(&["line 3", "two answers"]);
+    let typed = alone.with(|spec| spec.types = [("x".into(), ColumnType::Category)].into());
+    assert_eq!(typed.load().encoder.width(), 5);
+
+    assert_eq!(answers(["2", "1,3", "4", "1,2"], ",05").first_column()[1], 1.3);
+    assert_eq!(answers(["2", "1,3", "4", "1,05"], ".5").first_column()[1], 1.3);
 }
 
 #[test]

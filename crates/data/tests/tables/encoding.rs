@@ -105,7 +105,7 @@ fn classes() {
         let typed = load(cells).with(|spec| spec.types.extend(kind.map(|kind| ("y".into(), kind))));
         typed.load().train.classes.is_some()
     };
-    assert!(!is_classes(["0", "1", "0"], None));
+    assert!(is_classes(["0", "1", "0"], None));
     assert!(!is_classes(["1", "1", "1"], None));
     assert!(is_classes(["0", "1", "0"], Some(ColumnType::Category)));
     assert!(!is_classes(["-1", "1", "1"], Some(ColumnType::Number)));

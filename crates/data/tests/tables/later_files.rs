@@ -5,7 +5,7 @@ use ridgebook_data::{DataError, DecimalMark, Missing};
 use crate::study::{Study, assert_mentions, study};
 
 /// The first encoded column of a file to predict, and its summary.
-fn predict(study: &Study, input: &str) -> Result<(Vec<f64>, String), DataError> {
+pub fn predict(study: &Study, input: &str) -> Result<(Vec<f64>, String), DataError> {
     let path = study.write("new.csv", input);
     let batches = study.load().encoder.read_batches(&path, &study.spec.read)?;
     let summary = batches.summary().to_string();
@@ -25,6 +25,11 @@ fn a_unit_must_put_the_values_on_the_scale_of_training() {
         (["$20", "$90"], "500", Some(500.0)),
         (["$20", "$90"], "€50", None),
         (["6:00", "9:00"], "6.5", Some(6.5)),
+        (["6:00", "9:00"], "6:30:00", Some(6.5)),
+        (["1:10", "55:00"], "1:35:00", None),
+        (["1:10", "20:00"], "1:35:00", None),
+        (["1", "120"], "1:35:00", None),
+        (["0:05:00", "3:00:00"], "1:35", None),
         (["0:50:00", "1:20:00"], "55:00", None),
     ];
     for ([low, high], cell, expected) in cases {
@@ -40,6 +45,31 @@ fn a_unit_must_put_the_values_on_the_scale_of_training() {
         }
     }
     study("x,y\n1,20%\n2,90%\n").with_test_file("x,y\n1,50\n").refuses(&["column \"y\"", "%"]);
+}
+
+#[test]
+fn a_query_is_held_against_training_too() {
+    let minutes = study("x,y\n1:10,1\n55:00,2\n").load().encoder;
+    assert_eq!(minutes.encode_query([("x", "34:30")]).unwrap(), [34.5]);
+    assert_mentions(minutes.encode_query([("x", "1:35:00")]).unwrap_err(), &["same unit"]);
+}
+
+#[test]
+fn a_two_digit_year_lies_nearest_to_those_of_training() {
+    // 31 December is day -7,306 in 1949, and 32,871 in 2059.
+    for (years, cell, day) in
+        [([1955, 1980], "12/31/49", -7306.0), ([2030, 2045], "12/31/59", 32_871.0)]
+    {
+        let trained = study(format!("x,y\n{}-01-01,1\n{}-01-01,2\n", years[0], years[1]));
+        assert_eq!(predict(&trained, &format!("x\n{cell}\n")).unwrap().0, [day]);
+        assert_eq!(trained.load().encoder.encode_query([("x", cell)]).unwrap(), [day]);
+    }
+}
+
+#[test]
+fn a_list_of_answers_is_no_decimal_in_a_later_file() {
+    let error = predict(&study("x,y\n1,1\n4,2\n"), "x,km\n\"1,3\",2.5\n").unwrap_err();
+    assert_mentions(error, &["new.csv, line 2", "two answers"]);
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! The crate as its users meet it: files in, rows or a message out.
 
+mod blanks;
 mod cells;
 mod encoding;
 mod faults;
 mod later_files;
 mod limits;
+mod outliers;
 mod predicting;
 mod properties;
 mod saving;

@@ -142,7 +142,7 @@ fn a_change_to_a_test_row_changes_nothing_that_trains() {
     let before = fifth(&text).load();
     for &line in &before.test.unwrap().lines {
         let mut lines: Vec<&str> = text.lines().collect();
-        lines[line as usize - 1] = "7,1e9,6,new site,-4";
+        lines[line as usize - 1] = "7,1e5,6,new site,-4";
         let after = fifth(&lines.join("\n")).load();
         assert_eq!((&after.encoder, &after.train), (&before.encoder, &before.train));
     }

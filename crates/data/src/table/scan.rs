@@ -11,7 +11,7 @@ use crate::spec::ColumnType;
 
 /// A column's tally, and values that hold if the whole file agrees with each of its blocks.
 #[derive(Default)]
-pub(super) struct Draft {
+pub(super) struct ColumnScan {
     pub tally: Tally,
     /// `None` if the values are not wanted, or if blocks disagree.
     values: Option<Values>,
@@ -23,8 +23,8 @@ struct Values {
     reading: Option<Reading>,
 }
 
-impl Draft {
-    /// The draft of no rows.
+impl ColumnScan {
+    /// The scan of no rows.
     pub fn new(keep: bool) -> Self {
         let values = Values { column: Column::default(), reading: None };
         Self { tally: Tally::default(), values: keep.then_some(values) }
@@ -40,21 +40,21 @@ impl Draft {
         } else {
             let values = tally_values(&mut tally, block, position, reader);
             let likely = Reading::likely(&tally);
-            if !keep || likely.confirms(&tally, reader) {
+            if !keep || likely.confirms(&tally) {
                 Some(Values { column: Column { values, ..Column::default() }, reading: None })
             } else {
-                let plan = Plan::tentative(position, likely);
-                plan.read(block, reader).ok().map(|column| Values { column, reading: Some(likely) })
+                let plan =
+                    Plan { position, reading: likely, reader: reader.clone(), ..Plan::default() };
+                plan.read(block).ok().map(|column| Values { column, reading: Some(likely) })
             }
         };
         Self { tally, values: values.filter(|_| keep) }
     }
 
-    pub fn append(&mut self, later: Self, reader: &CellReader) {
+    pub fn append(&mut self, later: Self) {
         self.values = self.values.take().zip(later.values).and_then(|(mut all, more)| {
             if let Some(reading) = all.reading.or(more.reading) {
-                let agree = all.holds(reading, &self.tally, reader)
-                    && more.holds(reading, &later.tally, reader);
+                let agree = all.holds(reading, &self.tally) && more.holds(reading, &later.tally);
                 all.reading = Some(agree.then_some(reading)?);
             }
             all.column.append(more.column);
@@ -64,15 +64,15 @@ impl Draft {
     }
 
     /// The values, if they are those that `reading` gives.
-    pub fn take(&mut self, reading: Reading, reader: &CellReader) -> Option<Column> {
-        let values = self.values.take().filter(|values| values.holds(reading, &self.tally, reader));
+    pub fn take(&mut self, reading: Reading) -> Option<Column> {
+        let values = self.values.take().filter(|values| values.holds(reading, &self.tally));
         values.map(|values| values.column)
     }
 }
 
 impl Values {
-    fn holds(&self, reading: Reading, tally: &Tally, reader: &CellReader) -> bool {
-        self.reading.map_or_else(|| reading.confirms(tally, reader), |own| own == reading)
+    fn holds(&self, reading: Reading, tally: &Tally) -> bool {
+        self.reading.map_or_else(|| reading.confirms(tally), |own| own == reading)
     }
 }
 
@@ -89,7 +89,7 @@ fn tally_values(
             Some(value) if tally.takes_as_plain(value, text) && !reader.is_na(value) => {
                 tally.add_plain(value)
             }
-            _ => tally.add(reader.read(text), text, || block.line(row)),
+            _ => tally.add(reader.read(text), text, reader, || block.line(row)),
         };
     }
     values
@@ -104,7 +104,7 @@ fn tally_text(tally: &mut Tally, block: &Block, position: usize, reader: &CellRe
             let cell = reader.read(text);
             (cell, column.level_of(cell, text))
         });
-        tally.add(cell, text, || block.line(row));
+        tally.add(cell, text, reader, || block.line(row));
         column.values.push(level);
     }
     column

@@ -1,0 +1,149 @@
+//! Numbers that stand far from the rest of their column: codes for a blank, and slips.
+//!
+//! Distances are taken from the column's centre. Some values are far if there is a jump between
+//! their distance and the next one. The jump must outdo those that the column's own tail would
+//! make, unless the value also looks like a code.
+
+use std::collections::BTreeSet;
+
+use super::column::Plan;
+use crate::error::{Advice, DataError};
+
+/// The jump that exposes a value like 999.
+const CODE_JUMP: f64 = 3.0;
+/// The least jump that exposes any value of a target, where one slip spoils the whole fit.
+const TARGET_JUMP: f64 = 5.0;
+/// The same for a feature, whose levels may have been chosen far apart.
+const FEATURE_JUMP: f64 = 100.0;
+/// The jump to a fill value like 1e30. No other counts in a row to predict, which may lie as far
+/// out as the user likes, or among rows too few to show a tail.
+const FILL_JUMP: f64 = 1e15;
+const FEW_ROWS: usize = 10;
+/// The most different values that are far together. More make a second mode.
+const MOST_FAR: usize = 8;
+/// The number of distances, behind a jump, that show how heavy the tail is.
+const TAIL: usize = 20;
+
+/// Refuses far values that `keep` does not list. The error comes with the row of the first.
+pub(super) fn check(plan: &Plan, all: &[f64], is_target: bool) -> Result<(), (usize, DataError)> {
+    let counts = |value: &f64| !value.is_nan() && !plan.reader.is_kept(*value);
+    let trained = plan.trained.map(|trained| trained.range);
+    let values = all.iter().copied().chain(trained.into_iter().flatten()).filter(counts);
+    let (centre, typical) = match trained {
+        Some([low, high]) => (low.midpoint(high), (high - low) / 2.0),
+        None => centre_and_spread(all.iter().step_by(all.len() / 128 + 1).copied().filter(counts)),
+    };
+    let jump = match (trained, is_target) {
+        (None, _) if all.len() < FEW_ROWS => FILL_JUMP,
+        (_, true) => TARGET_JUMP,
+        (None, false) => FEATURE_JUMP,
+        (Some(_), false) => FILL_JUMP,
+    };
+    let mut far = far_values(values.clone(), centre, typical, jump);
+    far.retain(|value| trained.is_none_or(|[low, high]| !(low..=high).contains(value)));
+    let Some(row) = all.iter().position(|value| !far.is_empty() && far.contains(value)) else {
+        return Ok(());
+    };
+    let [low, high] = range(values.filter(|value| !far.contains(value))).map(spell);
+    let problem = format!("{} is far from the other values, {low} to {high}", spell(all[row]));
+    // A code such as 99 is an ordinary value in other columns.
+    let column =
+        (!far.iter().all(|&value| value <= -999.0 && is_code(value))).then_some(&plan.name);
+    let values: Vec<String> = far.into_iter().map(spell).collect();
+    let advice = |key| Advice { key, column: column.cloned(), values: values.clone() };
+    let error = DataError::new(problem, "")
+        .advise("Correct the cell or, if it marks a missing value", advice("na"))
+        .advise("If it is a true value", advice("keep"));
+    Err((row, error))
+}
+
+fn far_values(
+    values: impl Iterator<Item = f64> + Clone,
+    centre: f64,
+    typical: f64,
+    least_jump: f64,
+) -> Vec<f64> {
+    let [low, high] = range(values.clone());
+    // However wide a column is, a code stands out where nothing else is nearly as negative.
+    if low < 0.0
+        && low < high
+        && low != -high
+        && is_code(low)
+        && values.clone().all(|value| value == low || value > low / 10.0)
+    {
+        return vec![low];
+    }
+    let reach = (high - centre).max(centre - low);
+    if typical == 0.0 || !(reach > least_jump * typical || is_code(low) || is_code(high)) {
+        return Vec::new();
+    }
+    let farthest = farthest(values, centre, typical);
+    let distances: Vec<f64> =
+        farthest.iter().map(|value| (value - centre).abs()).chain([typical]).collect();
+    let is_far = |&count: &usize| {
+        let (jump, behind) = (distances[count - 1] / distances[count], &distances[count..]);
+        let tail = &behind[..behind.len().min(TAIL)];
+        // A short tail says little of how heavy it is, so it asks for a longer jump.
+        let expected =
+            (tail[0] / tail[tail.len() - 1]).powf(1.5) * (TAIL as f64 / tail.len() as f64);
+        jump > least_jump * expected
+            || (jump > CODE_JUMP && farthest[..count].iter().copied().any(is_code))
+    };
+    let count = (1..=farthest.len().min(MOST_FAR)).rfind(is_far).unwrap_or(0);
+    farthest[..count].to_vec()
+}
+
+/// The median of the different values, and their median distance from it. Counting each value once
+/// keeps both true to the data where most cells hold a zero or a code.
+fn centre_and_spread(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    let median = |values: &[f64]| values.get(values.len().saturating_sub(1) / 2).copied();
+    let mut values: Vec<f64> = values.collect();
+    values.sort_unstable_by(f64::total_cmp);
+    values.dedup();
+    let centre = median(&values).unwrap_or(0.0);
+    values.retain(|&value| value != centre);
+    values.iter_mut().for_each(|value| *value = (*value - centre).abs());
+    values.sort_unstable_by(f64::total_cmp);
+    (centre, median(&values).unwrap_or(0.0))
+}
+
+/// The different values that are farthest from `centre`, and beyond `floor`, from the outside in.
+fn farthest(values: impl Iterator<Item = f64>, centre: f64, mut floor: f64) -> Vec<f64> {
+    // The bits of distances sort as the distances do.
+    let mut found = BTreeSet::new();
+    for value in values {
+        let distance = (value - centre).abs();
+        if distance > floor
+            && found.insert((distance.to_bits(), value.to_bits()))
+            && found.len() > MOST_FAR + TAIL
+            && let Some((nearest, _)) = found.pop_first()
+        {
+            floor = f64::from_bits(nearest);
+        }
+    }
+    found.into_iter().rev().map(|(_, value)| f64::from_bits(value)).collect()
+}
+
+fn range(values: impl Iterator<Item = f64>) -> [f64; 2] {
+    values.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], value| {
+        [if value < low { value } else { low }, if value > high { value } else { high }]
+    })
+}
+
+/// Whether a value is one that people and programs write for a blank, such as 99, -9, 999.9,
+/// -999.25, 8888 or the largest integer of a type.
+fn is_code(value: f64) -> bool {
+    const LIMITS: [f64; 6] =
+        [32_767.0, 32_768.0, 65_535.0, 2_147_483_647.0, 2_147_483_648.0, 4_294_967_295.0];
+    let text = value.abs().to_string();
+    let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
+    let repeats = |digit| whole.chars().chain(fraction.chars()).all(|c| c == digit);
+    (repeats('9') && (whole.len() > 1 || (value < 0.0 && fraction.len() < 3)))
+        || (whole.len() > 2 && (repeats('8') || repeats('7')))
+        || value == -999.25
+        || LIMITS.contains(&value.abs())
+}
+
+fn spell(value: f64) -> String {
+    format!("{value:?}").trim_end_matches(".0").to_owned()
+}

@@ -1,0 +1,157 @@
+//! `init`: a config for a data file.
+
+mod keys;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use ridgebook_data::{DatasetSpec, FeatureChoice, Grouping, Inspection, inspect};
+
+use super::Exit;
+use crate::config::DatasetConfig;
+use crate::storage::atomic::{self, Draft, cannot_write, folder_of};
+use crate::storage::read_if_present;
+use crate::study::{DEFAULT_CONFIG, command, folder_name};
+use crate::terminal::{counted, say};
+
+const TEST_SHARE: f64 = 0.2;
+
+#[derive(clap::Args)]
+pub struct Init {
+    /// The data file: CSV or other delimited text, or .xlsx
+    data: PathBuf,
+    /// The column to predict; repeat it for several
+    #[arg(long, required = true, value_name = "COLUMN")]
+    target: Vec<String>,
+    #[command(flatten)]
+    keys: keys::KeyFlags,
+}
+
+impl Init {
+    pub fn run(self, named: Option<&Path>) -> Result<Exit> {
+        let config = named.unwrap_or(Path::new(DEFAULT_CONFIG));
+        ensure!(
+            config.symlink_metadata().is_err(),
+            "{} exists already; edit it, or name another with --config",
+            config.display()
+        );
+        let spec = DatasetSpec {
+            path: self.data.clone(),
+            targets: self.target.clone(),
+            ..DatasetConfig::spec_of(&self.keys.lines())?
+        };
+        // There is no config to edit yet, so an error advises flags.
+        let found = inspect(&spec).map_err(|error| {
+            anyhow!(error.message(|advice| format!("pass `{}`", keys::flags(advice))))
+        })?;
+        let text = self.config_text(&path_from(folder_of(config), &self.data)?, &spec, &found);
+        Draft::holding(config, text.as_bytes())?.commit_new()?;
+        ignore_outputs(config)?;
+        say!(
+            "{}\n\nWrote {}. Next, run:\n\n  {}",
+            found.file,
+            config.display(),
+            command("reproduce --accept", named)
+        );
+        Ok(Exit::Matches)
+    }
+
+    fn config_text(&self, path: &str, spec: &DatasetSpec, found: &Inspection) -> String {
+        let name = study_name(&self.data);
+        let target = match found.targets.as_slice() {
+            [one] => quoted(one),
+            several => toml::Value::from(several.to_vec()).to_string(),
+        };
+        let task =
+            found.classes.map_or("a regression".to_owned(), |classes| format!("{classes} classes"));
+        let rows = counted(found.file.rows, "row");
+        let mut text = format!(
+            "# A ridgebook study. Paths are relative to this file.\n\n[datasets.{name}]\npath = {}  # {rows}\ntarget = {target}  # {task}\n{}",
+            quoted(path),
+            self.keys.lines(),
+        );
+        text += &match &found.time {
+            Some(time) => {
+                format!("test_last = {TEST_SHARE}  # test on the latest rows, by {time:?}\n")
+            }
+            None => format!("test_fraction = {TEST_SHARE}  # rows held out for the test error\n"),
+        };
+        if let (Some(group), Grouping::Auto) = (&found.group, &spec.group) {
+            text += &format!(
+                "group = {}  # rows with one value are held out together; remove it if they are independent\n",
+                quoted(group)
+            );
+        }
+        for (column, reason) in &found.left_out {
+            text +=
+                &format!("# {column:?} is left out: {}\n", reason.replace(char::is_control, " "));
+        }
+        if spec.features == FeatureChoice::All {
+            text += "# ignore = [\"COLUMN\"]  # columns that are not features\n";
+        }
+        text + &format!(
+            r#"
+[stages.{name}]
+kind = "sweep"  # kernel ridge along a path of lambda, with baselines and effects
+dataset = "{name}"
+# These are the defaults.
+# kernel = "matern52"    # or a list, to compare: ["matern52", "gaussian", "linear"]
+# sigma = "per_feature"  # tunes a bandwidth for each column; or "shared", or a number
+# lambda = "auto"        # or {{ from = 1e-3, to = 1e2, steps = 60 }}
+# select = "loo"         # exact leave-one-out error; or "gcv", "kfold"
+"#
+        )
+    }
+}
+
+fn quoted(text: &str) -> String {
+    toml::Value::from(text).to_string()
+}
+
+/// The file's name as a bare key of TOML.
+fn study_name(data: &Path) -> String {
+    const LONGEST: usize = 40;
+    let stem = data.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    let words: Vec<_> =
+        stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() {
+        "data".to_owned()
+    } else {
+        words.join("_").chars().take(LONGEST).collect()
+    }
+}
+
+/// How a config in `folder` names `data`. An absolute path outside the folder stays as it is.
+fn path_from(folder: &Path, data: &Path) -> Result<String> {
+    fs::create_dir_all(folder).with_context(|| cannot_write(folder))?;
+    let base = folder.canonicalize()?;
+    let whole = folder_of(data).canonicalize()?.join(data.file_name().unwrap_or_default());
+    let relative = base.ancestors().enumerate().find_map(|(levels, above)| {
+        let climb: PathBuf = std::iter::repeat_n("..", levels).collect();
+        let inside = whole.strip_prefix(above).ok().filter(|_| levels == 0 || data.is_relative());
+        inside.map(|inside| climb.join(inside))
+    });
+    let path = relative.unwrap_or_else(|| data.to_owned());
+    let text = path
+        .to_str()
+        .with_context(|| format!("the path {} is not Unicode; rename it", path.display()))?;
+    Ok(text.replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
+fn ignore_outputs(config: &Path) -> Result<()> {
+    let path = folder_of(config).join(".gitignore");
+    let mut bytes = read_if_present(&path)?.unwrap_or_default();
+    let old = String::from_utf8_lossy(&bytes).into_owned();
+    // A pattern that ends in a slash would miss a symbolic link to a folder.
+    for entry in [format!("/{}", folder_name("out", config).display()), "*.snap.new".to_owned()] {
+        if !old
+            .lines()
+            .any(|line| line.trim().trim_start_matches('/') == entry.trim_start_matches('/'))
+        {
+            let gap = if bytes.last().is_some_and(|&last| last != b'\n') { "\n" } else { "" };
+            bytes.extend(format!("{gap}{entry}\n").bytes());
+        }
+    }
+    atomic::write_durably(&path, &bytes)
+}
