@@ -13,6 +13,8 @@ pub struct Cells {
     header: Arc<[String]>,
     /// Runs of whole rows, each stored as one long record.
     parts: Vec<StringRecord>,
+    /// Whether these or later rows go beyond ASCII, which a writer must know before the first.
+    pub(crate) beyond_ascii: bool,
 }
 
 impl Cells {
@@ -23,15 +25,15 @@ impl Cells {
     ) -> Self {
         let mut part = StringRecord::new();
         for row in rows {
-            part.extend((0..header.len()).map(|column| block.cell(row, column)));
+            part.extend((0..header.len()).map(|column| block.written(row, column)));
         }
-        Self { header, parts: vec![part] }
+        Self { header, parts: vec![part], beyond_ascii: block.beyond_ascii }
     }
 
     /// Reads the rows that start on `lines`, which are in order.
     pub(crate) fn read(file: &TableFile, lines: &[u64]) -> Result<Self> {
         let header: Arc<[String]> = file.layout.header.as_slice().into();
-        let mut cells = Self { header: header.clone(), parts: Vec::new() };
+        let mut cells = Self { header: header.clone(), parts: Vec::new(), beyond_ascii: false };
         file.scan(
             |block| {
                 let rows =
@@ -43,6 +45,7 @@ impl Cells {
                 Ok(())
             },
         )?;
+        cells.beyond_ascii = cells.parts.iter().any(|part| !part.as_slice().is_ascii());
         if cells.len() == lines.len() { Ok(cells) } else { Err(file::changed()) }
     }
 

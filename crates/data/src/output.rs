@@ -1,9 +1,8 @@
 //! Writing tables as CSV that a spreadsheet opens safely.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt::Write as _;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use crate::cell::is_number;
 use crate::cells::Cells;
@@ -43,6 +42,11 @@ impl OutputColumn {
         Self { name: name.into(), values: Values::Flags(values.into_iter().collect()) }
     }
 
+    fn is_ascii(&self) -> bool {
+        let texts = if let Values::Text(texts) = &self.values { texts.as_slice() } else { &[] };
+        texts.iter().chain([&self.name]).all(|text| text.is_ascii())
+    }
+
     fn len(&self) -> usize {
         match &self.values {
             Values::Numbers(values) => values.len(),
@@ -53,51 +57,74 @@ impl OutputColumn {
 }
 
 /// Writes comma-separated UTF-8, in one call or in batches. The first call writes the header.
+///
+/// Excel needs a byte-order mark to show text beyond ASCII, and some programs take the mark for a
+/// part of the first name. So only a table with such text starts with one.
 pub struct CsvWriter<W: Write> {
-    csv: csv::Writer<W>,
+    out: BufWriter<W>,
     has_header: bool,
-    digits: String,
+    /// Whether to write a byte-order mark, if the caller has decided.
+    mark: Option<bool>,
+    /// The row being written, with a comma after each cell.
+    row: String,
 }
 
 impl<W: Write> CsvWriter<W> {
     /// The writer buffers by itself.
     pub fn new(out: W) -> Self {
-        let csv = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(out);
-        Self { csv, has_header: false, digits: String::new() }
+        let out = BufWriter::with_capacity(1 << 16, out);
+        Self { out, has_header: false, mark: None, row: String::new() }
+    }
+
+    /// Decides on the byte-order mark: a pipe wants none, and a table needs one if only the new
+    /// columns of a later batch will go beyond ASCII.
+    pub fn with_mark(self, mark: bool) -> Self {
+        Self { mark: Some(mark), ..self }
     }
 
     /// Writes a plain table.
     pub fn write_table(&mut self, columns: &[OutputColumn]) -> io::Result<()> {
         let rows = columns.first().map_or(0, OutputColumn::len);
-        self.start(&[], columns, rows)?;
+        self.start(&[], false, columns, rows)?;
         (0..rows).try_for_each(|row| self.end_row(columns, row))
     }
 
     /// Writes rows as they were read, each followed by its new values. An input column with the
     /// name of a new one gets the suffix `_input`.
     pub fn write_rows(&mut self, cells: &Cells, columns: &[OutputColumn]) -> io::Result<()> {
-        self.start(cells.header(), columns, cells.len())?;
+        self.start(cells.header(), cells.beyond_ascii, columns, cells.len())?;
         for (row, original) in cells.rows().enumerate() {
-            for cell in original {
-                self.csv.write_field(as_text(cell).as_bytes())?;
-            }
+            original.for_each(|cell| push_text(&mut self.row, cell));
             self.end_row(columns, row)?;
         }
         Ok(())
     }
 
     /// Flushes, and gives the destination back.
-    pub fn finish(self) -> io::Result<W> {
-        self.csv.into_inner().map_err(csv::IntoInnerError::into_error)
+    pub fn finish(mut self) -> io::Result<W> {
+        self.out.flush()?;
+        self.out.into_inner().map_err(io::IntoInnerError::into_error)
     }
 
-    fn start(&mut self, input: &[String], columns: &[OutputColumn], rows: usize) -> io::Result<()> {
+    fn start(
+        &mut self,
+        input: &[String],
+        beyond_ascii: bool,
+        columns: &[OutputColumn],
+        rows: usize,
+    ) -> io::Result<()> {
         if let Some(column) = columns.iter().find(|column| column.len() != rows) {
             let (name, len) = (&column.name, column.len());
             return Err(io::Error::other(format!("{name} has {len} values for {rows} rows")));
         }
         if std::mem::replace(&mut self.has_header, true) {
             return Ok(());
+        }
+        let is_ascii = || {
+            input.iter().all(|name| name.is_ascii()) && columns.iter().all(OutputColumn::is_ascii)
+        };
+        if self.mark.unwrap_or_else(|| beyond_ascii || !is_ascii()) {
+            self.out.write_all("\u{feff}".as_bytes())?;
         }
         let new = || columns.iter().map(|column| &column.name);
         let reserved: HashSet<String> = new().map(|name| names::fold(name)).collect();
@@ -110,37 +137,62 @@ impl<W: Write> CsvWriter<W> {
                     name.push_str("_input");
                 }
             }
-            self.csv.write_field(as_text(&name).as_bytes())?;
+            push_text(&mut self.row, &name);
         }
-        Ok(self.csv.write_record(new().map(|name| as_text(name).into_owned()))?)
+        new().for_each(|name| push_text(&mut self.row, name));
+        self.end_row(&[], 0)
     }
 
     fn end_row(&mut self, columns: &[OutputColumn], row: usize) -> io::Result<()> {
+        let out = &mut self.row;
         for column in columns {
             match &column.values {
-                Values::Numbers(values) => {
-                    self.digits.clear();
-                    if values[row].is_finite() {
-                        // Debug, unlike Display, writes 1e-300 with an exponent.
-                        write!(self.digits, "{:?}", values[row]).map_err(io::Error::other)?;
-                    }
-                    self.csv.write_field(self.digits.strip_suffix(".0").unwrap_or(&self.digits))
+                Values::Numbers(values) if values[row].is_finite() => {
+                    // Debug, unlike Display, writes 1e-300 with an exponent.
+                    write!(out, "{:?}", values[row]).map_err(io::Error::other)?;
+                    out.truncate(out.strip_suffix(".0").unwrap_or(out).len());
+                    out.push(',');
                 }
-                Values::Text(values) => self.csv.write_field(as_text(&values[row]).as_bytes()),
-                Values::Flags(values) => {
-                    self.csv.write_field(if values[row] { "true" } else { "false" })
-                }
-            }?;
+                Values::Numbers(_) => out.push(','),
+                Values::Text(values) => push_text(out, &values[row]),
+                Values::Flags(values) => *out += if values[row] { "true," } else { "false," },
+            }
         }
-        Ok(self.csv.write_record(None::<&[u8]>)?)
+        out.pop();
+        // An empty line would be no row.
+        *out += if out.is_empty() { "\"\"\n" } else { "\n" };
+        let written = self.out.write_all(out.as_bytes());
+        out.clear();
+        written
     }
 }
 
-/// Puts an apostrophe before text that a spreadsheet would run as a formula.
-fn as_text(cell: &str) -> Cow<'_, str> {
+/// Adds a cell and its comma, with an apostrophe before what a spreadsheet would run as a formula.
+///
+/// A spreadsheet that expects `;` or tabs between cells starts a new one after each of those, and
+/// after each line end, since it sees no quoted cell that starts after a comma.
+fn push_text(row: &mut String, cell: &str) {
+    const BREAKS: [char; 4] = [';', '\t', '\r', '\n'];
+    let is_special = |byte| matches!(byte, b',' | b'"' | b';' | b'\t' | b'\r' | b'\n');
+    if !cell.bytes().any(is_special) {
+        row.extend([if runs(cell) { "'" } else { "" }, cell, ","]);
+        return;
+    }
+    let quote = if cell.contains([',', '"', '\r', '\n']) { "\"" } else { "" };
+    *row += quote;
+    // Some spreadsheets also pass over the tabs and line ends at a cell's start.
+    let hides_start = cell.starts_with(['\t', '\r']) || runs(cell);
+    for (at, part) in cell.split_inclusive(BREAKS).enumerate() {
+        let is_marked = if at == 0 { hides_start } else { runs(part.trim_end_matches(BREAKS)) };
+        row.extend([if is_marked { "'" } else { "" }, &part.replace('"', "\"\"")]);
+    }
+    row.extend([quote, ","]);
+}
+
+/// Whether a spreadsheet may take a cell for a formula.
+fn runs(cell: &str) -> bool {
     const STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
-    let runs = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(STARTS);
+    let start = cell.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
     // A lone sign, as in a test's result, is text to a spreadsheet too.
-    let is_harmless = || matches!(cell, "+" | "-") || is_number(cell);
-    if runs && !is_harmless() { format!("'{cell}").into() } else { cell.into() }
+    start.starts_with(STARTS) && !matches!(start, "+" | "-") && !is_number(start)
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::chunks::Chunk;
 use super::grid::Grid;
+use super::labels;
 use super::layout::Layout;
 use super::separator::Separator;
-use super::totals;
-use crate::cell::{Cell, CellReader, is_number, trim};
+use super::summaries;
+use crate::cell::is_number;
 use crate::error::{DataError, Result, quoted};
 use crate::summary::count;
 
@@ -16,7 +16,12 @@ pub(crate) struct Block {
     grid: Grid,
     /// The records of the grid that are data.
     rows: Vec<usize>,
-    is_first: bool,
+    pub(super) is_first: bool,
+    pub(super) is_last: bool,
+    /// The columns whose numbers were given a last zero; see [`Self::written`].
+    padded: Vec<bool>,
+    /// Whether any row that was read from the file so far, in any pass, goes beyond ASCII.
+    pub beyond_ascii: bool,
     pub oddities: Oddities,
 }
 
@@ -33,11 +38,16 @@ pub(crate) struct Oddities {
 pub(crate) enum Skip {
     Empty,
     Header,
+    Labels,
     Note,
-    Total,
+    Summary,
 }
 
 impl Oddities {
+    fn skip(&mut self, skip: Skip, line: u64) {
+        self.skipped.entry(skip).or_insert((0, line)).0 += 1;
+    }
+
     pub fn append(&mut self, later: Self) {
         for (skip, (rows, line)) in later.skipped {
             self.skipped.entry(skip).or_insert((0, line)).0 += rows;
@@ -53,7 +63,8 @@ impl Oddities {
                 Skip::Empty => return count(rows, "empty row"),
                 Skip::Header => "repeated header",
                 Skip::Note => "note",
-                Skip::Total => "summary row",
+                Skip::Labels => "label row",
+                Skip::Summary => "summary row",
             };
             format!("{} ({}line {line})", count(rows, noun), if rows > 1 { "from " } else { "" })
         })
@@ -61,34 +72,65 @@ impl Oddities {
 }
 
 impl Block {
-    pub(super) fn parse(chunk: &Chunk, layout: &Layout, keeps_totals: bool) -> Result<Self> {
-        let grid = Grid::parse(chunk, layout.separator);
+    /// The rows of data in a text, whose first record is the header if it `is_first`.
+    pub(super) fn of_text(
+        grid: Grid,
+        layout: &Layout,
+        is_first: bool,
+        is_last: bool,
+    ) -> Result<Self> {
         let mut skips: Vec<_> = (0..grid.lines.len()).map(|r| skip(&grid, r, layout)).collect();
         if layout.header.len() > 1 {
             skip_captions(&grid, &mut skips);
-            if chunk.is_last {
+            if is_last {
                 skip_last_notes(&grid, &mut skips);
-                if !keeps_totals {
-                    skip_totals(&grid, &mut skips)?;
-                }
             }
         }
-        let (mut rows, mut oddities) = (Vec::with_capacity(skips.len()), Oddities::default());
-        for (record, skip) in skips.into_iter().enumerate().skip(usize::from(chunk.is_first)) {
-            let (line, width) = (grid.lines[record], grid.width(record));
-            if let Some(skip) = skip {
-                oddities.skipped.entry(skip).or_insert((0, line)).0 += 1;
-                continue;
+        let mut block = Self::of_columns(grid, Vec::new(), is_first, is_last);
+        let Self { grid, rows, oddities, .. } = &mut block;
+        rows.clear();
+        for (record, skip) in skips.into_iter().enumerate().skip(usize::from(is_first)) {
+            match skip {
+                Some(skip) => oddities.skip(skip, grid.lines[record]),
+                None => rows.push(record),
             }
-            if rows.last().is_none_or(|&above| grid.width(above) != width) {
-                oddities.widths.entry(width.min(layout.header.len())).or_insert(line);
-            }
-            if let Some(extra) = filled(&grid, record, layout.header.len()).next() {
-                return Err(long_row(extra, layout).on_line(line));
-            }
-            rows.push(record);
         }
-        Ok(Self { grid, rows, is_first: chunk.is_first, oddities })
+        for &record in rows.iter() {
+            if let Some(extra) = grid.filled(record, layout.header.len()).next() {
+                return Err(long_row(extra, layout).on_line(grid.lines[record]));
+            }
+        }
+        Ok(block)
+    }
+
+    /// Rows that are all data, as those of a file of typed columns are.
+    pub(super) fn of_columns(grid: Grid, padded: Vec<bool>, is_first: bool, is_last: bool) -> Self {
+        let (rows, beyond_ascii) = ((0..grid.lines.len()).collect(), !grid.text.is_ascii());
+        Self { grid, rows, is_first, is_last, padded, beyond_ascii, oddities: Oddities::default() }
+    }
+
+    /// Skips the rows of units or questions under the header.
+    pub(super) fn skip_labels(&mut self, columns: usize) {
+        let labels = if self.is_first { labels::count(self, columns) } else { 0 };
+        for record in self.rows.drain(..labels) {
+            self.oddities.skip(Skip::Labels, self.grid.lines[record]);
+        }
+    }
+
+    /// Skips the rows on `lines`, which are in order.
+    pub(super) fn skip_summaries(&mut self, lines: &[u64]) {
+        let is_listed = |record: &mut usize| lines.binary_search(&self.grid.lines[*record]).is_ok();
+        for record in self.rows.extract_if(.., is_listed) {
+            self.oddities.skip(Skip::Summary, self.grid.lines[record]);
+        }
+    }
+
+    /// Notes the widths of the rows that remain.
+    pub(super) fn measure(&mut self, columns: usize) {
+        for run in self.rows.chunk_by(|&a, &b| self.grid.width(a) == self.grid.width(b)) {
+            let width = self.grid.width(run[0]).min(columns);
+            self.oddities.widths.entry(width).or_insert(self.grid.lines[run[0]]);
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -99,21 +141,16 @@ impl Block {
         self.grid.lines[self.rows[row]]
     }
 
-    /// The fix for a stray cell whose whole row seems to be no data. `na` would make it data.
+    /// The fix for a stray cell that marks its whole row as no data. `na` would make it data.
     pub fn advice_on_row(&self, row: usize, stray: &str) -> Option<&'static str> {
-        let cells = || filled(&self.grid, self.rows[row], 0);
-        let is_value =
-            |cell| matches!(CellReader::default().read(cell), Cell::Number(..) | Cell::Date(_));
-        let may_be_unit = stray.contains(|c: char| c.is_alphabetic() || "%°".contains(c));
-        if self.is_first && row == 0 && may_be_unit && !cells().any(is_value) {
-            Some(
-                "If the row holds units, delete it or move them to the header; if not, correct the cell",
-            )
-        } else if cells().next().is_some_and(totals::is_label) && totals::is_label(stray) {
-            Some("If the row is a summary, delete it; if not, correct the cell")
-        } else {
-            None
-        }
+        let is_first = self.is_first && row == 0;
+        (summaries::is_label(stray) || (is_first && labels::is_mostly_text(self.filled(row))))
+            .then_some("If the row holds units or a summary, delete it; if not, correct the cell")
+    }
+
+    /// A row's cells that are not empty.
+    pub(super) fn filled(&self, row: usize) -> impl Iterator<Item = &str> {
+        self.grid.filled(self.rows[row], 0)
     }
 
     /// A column's cells without their padding.
@@ -125,31 +162,32 @@ impl Block {
     /// A cell without its padding.
     #[inline(always)]
     pub fn cell(&self, row: usize, column: usize) -> &str {
-        trim(self.grid.cell(self.rows[row], column))
+        self.grid.cell(self.rows[row], column)
     }
-}
 
-/// A record's cells that are not empty, from a column on.
-fn filled(grid: &Grid, record: usize, from: usize) -> impl Iterator<Item = &str> {
-    let cells = (from..grid.width(record)).map(move |column| trim(grid.cell(record, column)));
-    cells.filter(|cell| !cell.is_empty())
+    /// A cell to write out again, without the zero that kept a stored 1.234 from meaning 1,234.
+    pub fn written(&self, row: usize, column: usize) -> &str {
+        let cell = self.cell(row, column);
+        let is_padded = self.padded.get(column) == Some(&true) && cell.contains('.');
+        cell.strip_suffix('0').filter(|_| is_padded && !cell.contains('e')).unwrap_or(cell)
+    }
 }
 
 /// Whether a record is one cell of text.
 fn is_caption(grid: &Grid, record: usize) -> bool {
-    filled(grid, record, 1).next().is_none() && !is_number(trim(grid.cell(record, 0)))
+    grid.filled(record, 1).next().is_none() && !is_number(grid.cell(record, 0))
 }
 
 /// What can be told from the record alone.
 fn skip(grid: &Grid, record: usize, layout: &Layout) -> Option<Skip> {
-    let cells = || filled(grid, record, 0);
+    let cells = || grid.filled(record, 0);
     let Some(first) = cells().next() else { return Some(Skip::Empty) };
     let mut names = layout.written.iter().filter(|name| !name.is_empty());
     if cells().all(|cell| names.next().is_some_and(|name| name.eq_ignore_ascii_case(cell))) {
         return names.next().is_none().then_some(Skip::Header);
     }
     // #12 is a sample and #N/A a blank, so a comment has a word after its mark or stands alone.
-    let is_comment = trim(grid.cell(record, 0)).strip_prefix('#').is_some_and(|rest| {
+    let is_comment = grid.cell(record, 0).strip_prefix('#').is_some_and(|rest| {
         let spaced = rest.is_empty() && matches!(layout.separator, Separator::Spaces(_));
         let worded = rest.starts_with([' ', '#']) && rest.contains(char::is_alphabetic);
         spaced || worded || (grid.width(record) == 1 && layout.header.len() > 1 && rest != "N/A")
@@ -179,15 +217,6 @@ fn skip_last_notes(grid: &Grid, skips: &mut [Option<Skip>]) {
         set_off |= skip.is_some() || grid.lines[record] > grid.lines[record - 1] + 1;
         *skip = skip.or(set_off.then_some(Skip::Note));
     }
-}
-
-fn skip_totals(grid: &Grid, skips: &mut [Option<Skip>]) -> Result<()> {
-    let records: Vec<usize> =
-        (0..skips.len()).filter(|&r| skips[r].is_none() && !is_caption(grid, r)).collect();
-    let label = |&r: &usize| (filled(grid, r, 0).next().unwrap_or_default(), grid.lines[r]);
-    let summaries = totals::count(&records.iter().map(label).collect::<Vec<_>>())?;
-    records.iter().rev().take(summaries).for_each(|&record| skips[record] = Some(Skip::Total));
-    Ok(())
 }
 
 fn long_row(extra: &str, layout: &Layout) -> DataError {

@@ -1,29 +1,26 @@
 //! Cutting a text into runs of whole rows, which threads parse apart and memory holds a few of.
 
-use std::io::Read;
 use std::ops::Range;
 
 use super::separator::{Separator, count_lines, is_line_end, length_of_lines};
-use super::source::Reader;
-use super::totals;
+use super::text::Decoder;
 use crate::error::{DataError, Result};
 use crate::limits::MAX_ROW_BYTES;
 
 /// Whole lines of a file.
 pub(super) struct Chunk {
-    pub text: Vec<u8>,
+    pub text: String,
     pub first_line: u64,
-    pub lines: u64,
     pub is_first: bool,
     pub is_last: bool,
 }
 
 pub(super) struct Chunks {
     /// `None` once the text has ended.
-    reader: Option<Reader>,
+    reader: Option<Decoder>,
     separator: Separator,
     size: usize,
-    rest: Vec<u8>,
+    rest: String,
     /// The line on which `rest` starts.
     line: u64,
     first_line: u64,
@@ -31,35 +28,34 @@ pub(super) struct Chunks {
 
 impl Chunks {
     /// Chunks of about `size` bytes, from `first_line` on. There is always at least one.
-    pub fn new(reader: Reader, separator: Separator, first_line: u64, size: usize) -> Self {
-        Self { reader: Some(reader), separator, size, rest: Vec::new(), line: 1, first_line }
+    pub fn new(reader: Decoder, separator: Separator, first_line: u64, size: usize) -> Self {
+        Self { reader: Some(reader), separator, size, rest: String::new(), line: 1, first_line }
     }
 
-    fn cut(&mut self, mut reader: Reader) -> Result<Chunk> {
+    fn cut(&mut self, mut reader: Decoder) -> Result<Chunk> {
         let mut text = std::mem::take(&mut self.rest);
         loop {
             let wanted = self.size.max(text.len());
-            text.reserve(wanted);
-            let is_last = (&mut reader).take(wanted as u64).read_to_end(&mut text)? < wanted;
-            if is_last && text.last() != Some(&b'\n') {
-                text.push(b'\n');
-            }
+            let is_last = reader.read(&mut text, wanted, self.line)?;
             // A CR at the very end may be half of a CRLF.
-            let whole = text.len() - usize::from(text.last() == Some(&b'\r'));
-            let above =
-                length_of_lines(&text[..whole], self.first_line.saturating_sub(self.line) as usize);
-            self.line += count_lines(&text[..above]);
+            let whole = text.strip_suffix('\r').unwrap_or(&text).as_bytes();
+            let above = length_of_lines(whole, self.first_line.saturating_sub(self.line) as usize);
+            self.line += count_lines(&whole[..above]);
             text.drain(..above);
+            if is_last && !text.ends_with('\n') {
+                text.push('\n');
+            }
 
-            let quoted = self.quoted_lines(&text, is_last)?;
-            let end = if is_last { Some(text.len()) } else { self.last_break(&text, &quoted) };
+            let bytes = text.as_bytes();
+            let quoted = self.quoted_lines(bytes, is_last)?;
+            let end = if is_last { Some(text.len()) } else { self.last_break(bytes, &quoted) };
             if let Some(end) = end {
                 self.rest = text.split_off(end);
                 self.reader = (!is_last).then_some(reader);
-                let (first_line, lines) = (self.line, count_lines(&text));
-                self.line += lines;
+                let first_line = self.line;
+                self.line += count_lines(text.as_bytes());
                 let is_first = first_line == self.first_line;
-                return Ok(Chunk { text, first_line, lines, is_first, is_last });
+                return Ok(Chunk { text, first_line, is_first, is_last });
             }
             if text.len() > MAX_ROW_BYTES {
                 let limit = bytesize::ByteSize(MAX_ROW_BYTES as u64);
@@ -90,8 +86,8 @@ impl Chunks {
         Ok(spans)
     }
 
-    /// The last start of a row, and if possible one between two rows of data: a caption or a total
-    /// is recognised by what follows it. Enough rows are left for the last chunk to hold every total.
+    /// The last start of a row, and if possible one between two rows of data: a caption is
+    /// recognised by what follows it. Some rows are left, so that the last chunk holds the table's end.
     fn last_break(&self, text: &[u8], quoted: &[Range<usize>]) -> Option<usize> {
         let in_quotes = |at: usize| {
             quoted.get(quoted.partition_point(|cell| cell.end <= at)).is_some_and(|c| c.start < at)
@@ -111,7 +107,7 @@ impl Chunks {
         let between_data =
             |at: &&[usize]| is_data(&text[at[2]..at[1]]) && is_data(&text[at[1]..at[0]]);
         let find = |left: usize| starts.windows(3).skip(left).find(between_data);
-        Some(find(2 * totals::MOST_ROWS).or_else(|| find(0)).map_or(last, |at| at[1]))
+        Some(find(48).or_else(|| find(0)).map_or(last, |at| at[1]))
     }
 }
 

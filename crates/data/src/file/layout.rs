@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
+use super::grid::Grid;
 use super::separator::{Separator, length_of_lines};
-use crate::cell::{is_number, trim};
+use crate::cell::is_number;
 use crate::error::{DataError, Result, quoted};
 use crate::limits::MAX_COLUMNS;
 use crate::names;
@@ -84,6 +85,12 @@ impl Layout {
             .with_no_data_above(&rows[..at])
     }
 
+    /// The layout of a file that stores its columns' names, as its CSV twin would have it.
+    pub fn of_names(written: Vec<String>) -> Self {
+        let header = written.iter().map(|name| names::clean(name)).collect();
+        Self { separator: Separator::COMMA, header, written, line: 1, known: 0 }
+    }
+
     /// Refuses a header that is too wide, or that names two columns alike.
     pub fn check(&self) -> Result<()> {
         if self.header.len() > MAX_COLUMNS {
@@ -121,15 +128,12 @@ impl Layout {
 }
 
 fn read_rows(text: &str, separator: Separator) -> Vec<Row> {
-    let mut rows = Vec::new();
-    separator.for_each_record(text, |record, line| {
-        let cells: Vec<String> = record.iter().map(|cell| trim(cell).to_owned()).collect();
-        if width(&cells) > 0 {
-            rows.push(Row { cells, line: line + 1 });
-        }
-        true
-    });
-    rows
+    let grid = Grid::split(text.to_owned(), 1, separator);
+    let row = |(record, &line): (usize, &u64)| {
+        let cells = (0..grid.width(record)).map(|column| grid.cell(record, column).to_owned());
+        Row { cells: cells.collect(), line }
+    };
+    grid.lines.iter().enumerate().map(row).filter(|row| width(&row.cells) > 0).collect()
 }
 
 fn best_row(

@@ -5,23 +5,35 @@
 
 mod block;
 mod chunks;
+mod columnar;
 mod grid;
+mod labels;
 mod layout;
 mod separator;
 mod sheet;
+mod slice;
 mod source;
-mod totals;
+mod spelling;
+mod summaries;
+mod text;
+mod workbook;
 
 use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) use block::{Block, Oddities};
 use chunks::{Chunk, Chunks};
+use columnar::Columnar;
+use grid::Grid;
 use layout::Layout;
 pub(crate) use separator::Separator;
-use sheet::Workbook;
-use source::{Bytes, Text, read_up_to};
+use slice::Slice;
+use source::{Bytes, Format};
+use text::Text;
+use workbook::{Workbook, Worksheet};
 
-use crate::error::{DataError, Result};
+use crate::error::{DataError, Result, quoted};
 use crate::{names, parallel};
 
 /// A chunk's text and cells should stay in a core's cache.
@@ -33,94 +45,132 @@ const HEAD_BYTES: usize = 1 << 21;
 
 /// A file whose header has been found.
 pub(crate) struct TableFile {
-    text: Text,
+    contents: Contents,
     pub layout: Layout,
     /// Each column's name; one without is "column 3".
     pub names: Vec<String>,
     pub sheet: Option<String>,
-    /// Whether a last row named like a total is data, as every row to predict is.
+    /// Why the sheet is not the one that was asked for. That one may be in another file of the study.
+    pub missing_sheet: Option<DataError>,
+    /// Whether summary rows are data, as every row to predict is.
     pub keeps_totals: bool,
-    /// In a worksheet, the line and column of each row's first formula without a value.
-    uncomputed: Vec<(u64, usize)>,
+    /// Whether the first block shows that the file has summary rows.
+    starts_with_summaries: OnceLock<bool>,
+    /// The lines of all summary rows, sought once a block gives cause.
+    summaries: OnceLock<Result<Vec<u64>>>,
+    beyond_ascii: AtomicBool,
+}
+
+enum Contents {
+    Text(Text),
+    Columnar(Columnar),
+}
+
+/// Some rows that are read, and not yet split into cells.
+enum Piece {
+    Text(Chunk),
+    Columnar(Slice),
 }
 
 /// One pass over a file.
-pub(crate) struct Pass(Chunks);
+pub(crate) struct Pass(Box<dyn Iterator<Item = Result<Piece>> + Send>);
 
 impl TableFile {
-    /// Opens a text file or a workbook, whose header is the row with the `sought` names.
+    /// Opens a file of any format. Its header is the row with the `sought` names.
     pub fn open(path: &Path, sought: &[&str], sheet: Option<&str>) -> Result<Self> {
         let bytes = Bytes::of(path)?;
-        let file = if is_workbook(&bytes)? {
-            Self::of_workbook(Workbook::open(&bytes)?, sought, sheet)?
-        } else {
-            Self::of_text(Text::new(bytes)?, sought)?
+        let file = match bytes.format()? {
+            Format::Text | Format::Gzip => Self::of_text(bytes, sought)?,
+            Format::Workbook => Self::of_workbook(Workbook::open(&bytes)?, sought, sheet)?,
+            format @ (Format::Parquet | Format::ArrowFile | Format::ArrowStream) => {
+                let columnar = Columnar::open(bytes, format)?;
+                Self::new(Layout::of_names(columnar.names()), Contents::Columnar(columnar))
+            }
         };
         file.layout.check()?;
-        file.check_formulas()?;
         Ok(file)
     }
 
-    /// A program that writes formulas leaves it to a spreadsheet to compute them.
-    fn check_formulas(&self) -> Result<()> {
-        let in_table =
-            |&&(line, at): &&(u64, usize)| line >= self.layout.line && at < self.names.len();
-        let Some(&(line, at)) = self.uncomputed.iter().find(in_table) else { return Ok(()) };
-        let fix = "Open the workbook in a spreadsheet and save it, which stores the values";
-        let error = DataError::new("the cell's formula has never been computed", fix);
-        Err(error.on_line(line).in_column(&self.names[at]))
-    }
-
-    fn of_text(text: Text, sought: &[&str]) -> Result<Self> {
-        let head = read_up_to(text.open()?, HEAD_BYTES)?;
-        if head.iter().take(1024).filter(|&&byte| byte == 0).count() * 8 > head.len().min(1024) {
-            return Err(DataError::new(
-                "this is not a text table, or it is UTF-16 without a byte-order mark",
-                "Save it as .xlsx, or as CSV in UTF-8",
-            ));
-        }
-        let layout = Layout::find(&String::from_utf8_lossy(&head), sought)?;
+    fn new(layout: Layout, contents: Contents) -> Self {
         let name = |(at, name): (usize, &String)| match name.is_empty() {
             true => format!("column {}", at + 1),
             false => name.clone(),
         };
-        let names = layout.header.iter().enumerate().map(name).collect();
-        Ok(Self { text, layout, names, sheet: None, keeps_totals: false, uncomputed: Vec::new() })
+        Self {
+            names: layout.header.iter().enumerate().map(name).collect(),
+            contents,
+            layout,
+            sheet: None,
+            missing_sheet: None,
+            keeps_totals: false,
+            starts_with_summaries: OnceLock::new(),
+            summaries: OnceLock::new(),
+            beyond_ascii: AtomicBool::new(false),
+        }
     }
 
-    /// Takes the `wanted` sheet if there is one of that name, or else the one with the columns.
+    fn of_text(bytes: Bytes, sought: &[&str]) -> Result<Self> {
+        let (text, mut head) = (Text::new(bytes)?, String::new());
+        text.open()?.read(&mut head, HEAD_BYTES, 1)?;
+        Ok(Self::new(Layout::find(&head, sought)?, Contents::Text(text)))
+    }
+
+    /// Takes the `wanted` sheet if there is one of that name, or else the visible one with the columns.
     fn of_workbook(mut book: Workbook, sought: &[&str], wanted: Option<&str>) -> Result<Self> {
-        let mut sheets = book.sheets();
-        if let Some(at) = wanted.and_then(|wanted| names::find(&sheets, wanted)) {
-            sheets = vec![sheets.swap_remove(at)];
-        }
-        let (mut best, mut rivals) = (None::<Self>, Vec::new());
-        let mut failure = DataError::new("the workbook has no worksheet", "Save it again");
-        for sheet in &sheets {
-            let (bytes, uncomputed) = book.text(sheet)?;
-            let file = match Self::of_text(Text::new(bytes)?, sought) {
-                Ok(file) => Self { sheet: Some(sheet.clone()), uncomputed, ..file },
-                Err(error) => {
-                    failure = error;
-                    continue;
+        let (sheets, visible): (Vec<String>, Vec<bool>) = book.worksheets().into_iter().unzip();
+        let named = wanted.and_then(|wanted| names::find(&sheets, wanted));
+        let missing_sheet = (wanted.filter(|_| named.is_none()))
+            .map(|wanted| names::unknown("sheet", &sheets, wanted).for_key("sheet"));
+        let mut failure = DataError::new("the workbook shows no worksheet", "Save it again");
+        let mut best = Vec::<(Self, _)>::new();
+        for at in (0..sheets.len()).filter(|&at| named.map_or(visible[at], |named| at == named)) {
+            let Worksheet { text, uncomputed } = book.worksheet(&sheets[at])?;
+            match Self::of_text(text, sought) {
+                Err(error) => failure = error,
+                Ok(file) => {
+                    let known = file.layout.known;
+                    best.retain(|(rival, _)| rival.layout.known >= known);
+                    if best.first().is_none_or(|(rival, _)| known >= rival.layout.known.max(1)) {
+                        best.push((Self { sheet: Some(sheets[at].clone()), ..file }, uncomputed));
+                    }
                 }
-            };
-            match best.as_ref().map(|best| file.layout.known.cmp(&best.layout.known)) {
-                None | Some(std::cmp::Ordering::Greater) => {
-                    (best, rivals) = (Some(file), vec![sheet])
-                }
-                Some(std::cmp::Ordering::Equal) if file.layout.known > 0 => rivals.push(sheet),
-                Some(_) => {}
             }
         }
-        match (rivals.len(), wanted) {
-            (0 | 1, _) => best.ok_or(failure),
-            (_, Some(wanted)) => Err(names::unknown("sheet", &sheets, wanted).for_key("sheet")),
-            (_, None) => Err(DataError::new(
+        let rivals: Vec<&String> =
+            best.iter().filter_map(|(file, _)| file.sheet.as_ref()).collect();
+        if rivals.len() > 1 {
+            return Err(missing_sheet.unwrap_or(DataError::new(
                 format!("the sheets {} all hold the columns", names::list(&rivals, 10)),
                 format!("Choose one, as in `sheet = {:?}`", rivals[0]),
-            )),
+            )));
         }
+        let (file, uncomputed) = best.pop().ok_or(failure)?;
+        if file.layout.known > 0 {
+            file.check_formulas(&uncomputed)?;
+        }
+        Ok(Self { missing_sheet, ..file })
+    }
+
+    /// A program that writes formulas leaves it to a spreadsheet to compute them.
+    fn check_formulas(&self, uncomputed: &[(u64, usize)]) -> Result<()> {
+        let in_table =
+            |&&(line, at): &&(u64, usize)| line >= self.layout.line && at < self.names.len();
+        let Some(&(line, at)) = uncomputed.iter().find(in_table) else { return Ok(()) };
+        let fix = "Open the workbook in a spreadsheet, recalculate it and save it as .xlsx";
+        let error = DataError::new("the cell's formula has never been computed", fix);
+        Err(error.on_line(line).in_column(&self.names[at]))
+    }
+
+    /// Refuses a column whose stored type is no value of a table, such as a list.
+    pub fn check_type(&self, position: usize) -> Result<()> {
+        let Contents::Columnar(columnar) = &self.contents else { return Ok(()) };
+        let Some(kind) = columnar.unusable(position) else { return Ok(()) };
+        let name = &self.names[position];
+        let fix = format!(
+            "Save it as numbers or text or, if it is no target, set `ignore = [{}]`",
+            quoted(name)
+        );
+        Err(DataError::new(format!("the column holds {kind}"), fix).in_column(name))
     }
 
     /// The position of a column, in any letter case.
@@ -132,7 +182,8 @@ impl TableFile {
     pub fn positions(&self, sought: &[&str]) -> Result<Vec<usize>> {
         let missing: Vec<_> = sought.iter().filter(|name| self.position(name).is_err()).collect();
         if missing.len() < 2 {
-            return sought.iter().map(|name| self.position(name)).collect();
+            let usable = |at| self.check_type(at).map(|()| at);
+            return sought.iter().map(|name| self.position(name).and_then(usable)).collect();
         }
         Err(DataError::new(
             format!("there are no columns {}", names::list(&missing, 30)),
@@ -143,7 +194,16 @@ impl TableFile {
     pub fn pass(&self) -> Result<Pass> {
         // A wide table needs enough rows in a chunk to repay the work on each column.
         let size = CHUNK_BYTES.max(self.names.len() * 1024).min(1 << 22);
-        Ok(Pass(Chunks::new(self.text.open()?, self.layout.separator, self.layout.line, size)))
+        let Layout { separator, line, .. } = self.layout;
+        Ok(Pass(match &self.contents {
+            Contents::Text(text) => {
+                let chunks = Chunks::new(text.open()?, separator, line, size);
+                Box::new(chunks.map(|chunk| chunk.map(Piece::Text)))
+            }
+            Contents::Columnar(columnar) => {
+                Box::new(columnar.slices(size / 8)?.map(|slice| slice.map(Piece::Columnar)))
+            }
+        }))
     }
 
     /// Runs `work` on every block, and hands the results to `gather` in the file's order.
@@ -178,28 +238,60 @@ impl TableFile {
 
     fn parse_wave<T: Send>(
         &self,
-        wave: Vec<Result<Chunk>>,
+        wave: Vec<Result<Piece>>,
         work: &(impl Fn(Block) -> Result<T> + Sync),
     ) -> Vec<Result<T>> {
-        parallel::map(wave, true, |chunk| {
-            work(Block::parse(&chunk?, &self.layout, self.keeps_totals)?)
+        parallel::map(wave, true, |piece| {
+            let mut block = self.parse(piece?)?;
+            if !self.keeps_totals {
+                self.skip_summaries(&mut block)?;
+            }
+            block.measure(self.names.len());
+            block.beyond_ascii |= self.beyond_ascii.fetch_or(block.beyond_ascii, Ordering::Relaxed);
+            work(block)
         })
+    }
+
+    fn parse(&self, piece: Piece) -> Result<Block> {
+        let mut block = match piece {
+            Piece::Text(Chunk { text, first_line, is_first, is_last }) => {
+                let grid = Grid::split(text, first_line, self.layout.separator);
+                Block::of_text(grid, &self.layout, is_first, is_last)?
+            }
+            Piece::Columnar(slice) => slice.spell()?,
+        };
+        block.skip_labels(self.names.len());
+        Ok(block)
+    }
+
+    /// Adding up every row takes a pass of its own, which a file without a sign of summaries is spared.
+    fn skip_summaries(&self, block: &mut Block) -> Result<()> {
+        // These passes use no other thread, since those may be waiting here.
+        let search = |blocks: usize, everywhere: bool| {
+            let blocks = self.pass()?.0.take(blocks).map(|piece| self.parse(piece?));
+            summaries::find(blocks, self.names.len(), everywhere)
+        };
+        let starts_with_summaries = || search(1, true) != Ok(Vec::new());
+        let everywhere = *self.starts_with_summaries.get_or_init(starts_with_summaries);
+        let is_whole = block.is_first && block.is_last;
+        if everywhere || (!is_whole && summaries::is_suspect(block, self.names.len())) {
+            let lines = self.summaries.get_or_init(|| search(usize::MAX, everywhere));
+            block.skip_summaries(lines.as_ref().map_err(DataError::clone)?);
+        }
+        Ok(())
     }
 }
 
 impl Pass {
-    fn read_wave(&mut self) -> Vec<Result<Chunk>> {
+    fn read_wave(&mut self) -> Vec<Result<Piece>> {
         self.0.by_ref().take(WAVE).collect()
     }
 }
 
-fn is_workbook(bytes: &Bytes) -> Result<bool> {
-    Ok(read_up_to(bytes.open()?, 4)? == b"PK\x03\x04")
-}
-
-/// Whether a path is known to hold text. A pipe is not looked into, since that would empty it.
+/// Whether a path is known to have no sheets. A pipe is not looked into, since that would empty it.
 pub(crate) fn is_text(path: &Path) -> bool {
-    path.is_file() && matches!(Bytes::of(path).and_then(|bytes| is_workbook(&bytes)), Ok(false))
+    let format = || Bytes::of(path).and_then(|bytes| bytes.format());
+    path.is_file() && format().is_ok_and(|format| format != Format::Workbook)
 }
 
 /// The error for a pass that finds other rows than the one before it.

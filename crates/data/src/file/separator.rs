@@ -1,9 +1,7 @@
-//! What divides cells, and the records of a text.
+//! What divides cells, and where quoted cells and lines end.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use csv::StringRecord;
 use memchr::{memchr, memchr_iter};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,11 +39,7 @@ impl Separator {
             let start = memchr_iter(b'"', text.get(from..)?)
                 .map(|at| from + at)
                 .find(|&at| self.is_edge(text[..at].iter().rev()))?;
-            from = start;
-            while text.get(from) == Some(&b'"') {
-                let inside = &text[from + 1..];
-                from += 2 + memchr(b'"', inside).unwrap_or(inside.len());
-            }
+            from = end_of_quoted(text, start);
             Some(start..from)
         })
     }
@@ -59,72 +53,20 @@ impl Separator {
             Self::Spaces(_) => bytes.next().is_none_or(u8::is_ascii_whitespace),
         }
     }
-
-    /// Calls `visit` with each record and its line, counted from 0, until it returns false.
-    pub fn for_each_record(self, text: &str, mut visit: impl FnMut(&StringRecord, u64) -> bool) {
-        let text = self.as_strict_csv(text);
-        let bytes = text.as_bytes();
-        let mut reader = csv::ReaderBuilder::new()
-            .delimiter(if let Self::Byte(byte) = self { byte } else { b'\t' })
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(bytes);
-        let (mut record, mut start, mut line) = (StringRecord::new(), 0, 0);
-        loop {
-            // The reader passes over empty lines, and does not count those that end in CR.
-            let after = reader.position().byte() as usize;
-            let next = after + bytes[after..].iter().take_while(|&&b| is_line_end(b)).count();
-            line += count_lines(&bytes[start..next]);
-            start = next;
-            let more = reader.read_record(&mut record).expect("UTF-8 in memory, of any width");
-            if !more || !visit(&record, line) {
-                return;
-            }
-        }
-    }
-
-    /// Removes the padding before quotes and turns aligned spaces into tabs. Lines stay in place.
-    fn as_strict_csv(self, text: &str) -> Cow<'_, str> {
-        if matches!(self, Self::Byte(_)) && !text.contains(" \"") {
-            return text.into();
-        }
-        let (mut strict, mut from) = (String::with_capacity(text.len()), 0);
-        for cell in self.quoted_cells(text.as_bytes()) {
-            self.push_unquoted(&mut strict, &text[from..cell.start], true);
-            from = cell.end.min(text.len());
-            strict.push_str(&text[cell.start..from]);
-        }
-        self.push_unquoted(&mut strict, &text[from..], false);
-        strict.into()
-    }
-
-    fn push_unquoted(self, strict: &mut String, text: &str, before_quote: bool) {
-        let Self::Spaces(least) = self else {
-            return strict.push_str(if before_quote { text.trim_end_matches(' ') } else { text });
-        };
-        let mut gap = 0;
-        let close_gap = |strict: &mut String, gap: usize| {
-            if gap > 0 && strict.bytes().next_back().is_some_and(|b| !is_line_end(b)) {
-                strict.push(if gap >= least { '\t' } else { ' ' });
-            }
-        };
-        for c in text.chars() {
-            match c {
-                ' ' => gap += 1,
-                '\t' => gap += least,
-                _ => {
-                    close_gap(strict, if matches!(c, '\r' | '\n') { 0 } else { gap });
-                    strict.push(c);
-                    gap = 0;
-                }
-            }
-        }
-        close_gap(strict, if before_quote { gap * least } else { 0 });
-    }
 }
 
+/// The place after the quote that closes the one at `at`, or past the text if none does.
+pub(super) fn end_of_quoted(text: &[u8], mut at: usize) -> usize {
+    while text.get(at) == Some(&b'"') {
+        let inside = &text[at + 1..];
+        at += 2 + memchr(b'"', inside).unwrap_or(inside.len());
+    }
+    at
+}
+
+#[inline(always)]
 pub(super) fn is_line_end(byte: u8) -> bool {
-    matches!(byte, b'\n' | b'\r')
+    (byte == b'\n') | (byte == b'\r')
 }
 
 /// The line ends in `text`: LF, CRLF or CR.

@@ -1,69 +1,54 @@
-//! The worksheets of an `.xlsx` file as CSV text, a line to a row, so that one reader serves both.
+//! A worksheet as CSV text, a line to a row, so that one reader serves both.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
-use std::io::Cursor;
 
-use calamine::{DataRef, Dimensions, Reader, SheetType, Xlsx, XlsxError};
+use calamine::{Data, Dimensions, ExcelDateTime};
+use chrono::{NaiveDate, NaiveTime, TimeDelta};
 
-use super::source::{Bytes, read_up_to, too_large_to_hold};
+use super::source::too_large_to_hold;
+use super::spelling;
 use crate::error::{DataError, Result};
 use crate::limits::MAX_HELD_BYTES;
 
-pub(super) struct Workbook(Xlsx<Cursor<Vec<u8>>>);
-
-impl Workbook {
-    pub fn open(bytes: &Bytes) -> Result<Self> {
-        let zipped = read_up_to(bytes.open()?, MAX_HELD_BYTES)?;
-        Ok(Self(Xlsx::new(Cursor::new(zipped)).map_err(unreadable)?))
-    }
-
-    pub fn sheets(&self) -> Vec<String> {
-        let sheets = self.0.sheets_metadata().iter();
-        sheets.filter(|s| s.typ == SheetType::WorkSheet).map(|s| s.name.clone()).collect()
-    }
-
-    /// The text, and the line and column of each row's first formula that has no value.
-    ///
-    /// Cells are streamed: a range would allocate the whole rectangle up to the farthest one.
-    pub fn text(&mut self, sheet: &str) -> Result<(Bytes, Vec<(u64, usize)>)> {
-        let merged = self.0.merge_cells_by_sheet_name(sheet).map_err(unreadable)?;
-        let merged: HashMap<_, _> = merged.into_iter().map(|range| (range.start, range)).collect();
-        let mut cells = self.0.worksheet_cells_reader(sheet).map_err(unreadable)?;
-        let (mut csv, mut uncomputed) = (Csv::default(), Vec::<(u64, usize)>::new());
-        while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(unreadable)? {
-            let line = u64::from(cell.pos.0) + 1;
-            if cell.value != DataRef::Empty {
-                csv.fill_merged(cell.pos)?;
-                csv.put(cell.pos, &cell.value)?;
-                if let Some(&range) = merged.get(&cell.pos) {
-                    csv.spread(cell.pos, range, cell.value);
-                }
-            } else if cell.formula.is_some() && uncomputed.last().is_none_or(|last| last.0 < line) {
-                uncomputed.push((line, cell.pos.1 as usize));
-            }
-        }
-        csv.fill_merged((csv.at.0, u32::MAX))?;
-        Ok((Bytes::Held(csv.text.into_bytes().into()), uncomputed))
-    }
-}
-
 /// A row and a column, from 0.
-type Position = (u32, u32);
+pub(super) type Position = (u32, u32);
 
 #[derive(Default)]
-struct Csv<'a> {
+pub(super) struct Csv {
     text: String,
     /// The last cell written.
     at: Position,
     /// The next cell of each merged range that has begun. A workbook stores only the first.
-    merged: BTreeMap<Position, (Dimensions, DataRef<'a>)>,
+    merged: BTreeMap<Position, (Dimensions, Data)>,
+    /// The columns of dates around 1900. A workbook counts days from then, so that in any other
+    /// column the first two days are times without a date.
+    old_dates: BTreeSet<u32>,
 }
 
-impl<'a> Csv<'a> {
-    fn put(&mut self, (row, column): Position, value: &DataRef<'_>) -> Result<()> {
+impl Csv {
+    pub fn new(old_dates: BTreeSet<u32>) -> Self {
+        Self { old_dates, ..Self::default() }
+    }
+
+    /// Adds the next cell in reading order, which may start a merged range.
+    pub fn add(&mut self, at: Position, value: Data, merged: Option<Dimensions>) -> Result<()> {
+        self.fill_merged(at)?;
+        self.put(at, &value)?;
+        if let Some(range) = merged {
+            self.spread(at, range, value);
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<String> {
+        self.fill_merged((self.at.0, u32::MAX))?;
+        Ok(self.text)
+    }
+
+    fn put(&mut self, (row, column): Position, value: &Data) -> Result<()> {
         if !self.text.is_empty() && (row, column) <= self.at {
-            return Err(unreadable(XlsxError::Unexpected("its cells are out of order")));
+            return Err(DataError::new("the worksheet's cells are out of order", "Save it again"));
         }
         let commas = (column - if row == self.at.0 { self.at.1 } else { 0 }) as usize;
         let line_ends = (row - self.at.0) as usize;
@@ -72,14 +57,15 @@ impl<'a> Csv<'a> {
         }
         self.text.extend(std::iter::repeat_n('\n', line_ends));
         self.text.extend(std::iter::repeat_n(',', commas));
-        write_cell(&mut self.text, value).expect("a String takes any text");
+        write_cell(&mut self.text, value, self.old_dates.contains(&column))
+            .expect("a String takes any text");
         self.at = (row, column);
         Ok(())
     }
 
     /// Queues a range's next cell. Text goes only down: merged across, it is a title or a note.
-    fn spread(&mut self, (row, column): Position, range: Dimensions, value: DataRef<'a>) {
-        let is_text = matches!(value, DataRef::String(_) | DataRef::SharedString(_));
+    fn spread(&mut self, (row, column): Position, range: Dimensions, value: Data) {
+        let is_text = matches!(value, Data::String(_));
         if !is_text && column < range.end.1 {
             self.merged.insert((row, column + 1), (range, value));
         } else if row < range.end.0 {
@@ -100,37 +86,49 @@ impl<'a> Csv<'a> {
     }
 }
 
-fn write_cell(out: &mut String, cell: &DataRef<'_>) -> std::fmt::Result {
-    let mut quote =
-        |text: &str| write!(out, "\"{}\"", text.replace('"', "\"\"").replace(['\r', '\n'], " "));
+fn write_cell(out: &mut String, cell: &Data, is_date: bool) -> std::fmt::Result {
+    let quote =
+        |text: &str| format!("\"{}\"", text.replace('"', "\"\"").replace(['\r', '\n'], " "));
+    let clock = |out: &mut String, seconds: f64| {
+        spelling::duration(out, i128::from((seconds * 1e3).round() as i64) * 1_000_000)
+    };
     match cell {
-        DataRef::Empty => Ok(()),
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
-            quote(text)
+        Data::Empty => Ok(()),
+        Data::String(text) | Data::DateTimeIso(text) => out.write_str(&quote(text)),
+        Data::Int(number) => write!(out, "{number}"),
+        Data::Float(number) => write!(out, "{number}"),
+        Data::Bool(flag) => write!(out, "{flag}"),
+        Data::Error(error) => out.write_str(&quote(&error.to_string())),
+        Data::DurationIso(text) => match iso_seconds(text) {
+            Some(seconds) => clock(out, seconds),
+            None => out.write_str(&quote(text)),
+        },
+        Data::DateTime(time) if time.is_duration() || (time.as_f64().abs() < 2.0 && !is_date) => {
+            clock(out, time.as_f64() * 86_400.0)
         }
-        DataRef::SharedString(text) => quote(text),
-        DataRef::Int(number) => write!(out, "{number}"),
-        DataRef::Float(number) => write!(out, "{number}"),
-        DataRef::Bool(flag) => write!(out, "{flag}"),
-        DataRef::Error(error) => write!(out, "{error}"),
-        DataRef::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => {
-            let sign = if time.as_f64() < 0.0 { "-" } else { "" };
-            let millis = (time.as_f64().abs() * 86_400_000.0).round() as u64;
-            let seconds = (millis % 60_000) as f64 / 1000.0;
-            let pad = if seconds < 10.0 { "0" } else { "" };
-            write!(out, "{sign}{}:{:02}:{pad}{seconds}", millis / 3_600_000, millis / 60_000 % 60)
-        }
-        DataRef::DateTime(time) => match time.as_datetime() {
-            Some(time) if time.time() == chrono::NaiveTime::MIN => write!(out, "{}", time.date()),
-            Some(time) => write!(out, "{time}"),
+        Data::DateTime(time) => match time.as_datetime() {
+            // calamine makes up for Excel's 29 February 1900 even before the day 0.
+            Some(time) if time < DAY_ZERO.and_time(NaiveTime::MIN) => {
+                spelling::moment(out, time.checked_sub_signed(TimeDelta::days(1)).unwrap_or(time))
+            }
+            Some(time) => spelling::moment(out, time),
             None => write!(out, "{}", time.as_f64()),
         },
     }
 }
 
-fn unreadable(error: XlsxError) -> DataError {
-    DataError::new(
-        format!("this is not a readable .xlsx workbook ({error})"),
-        "Save it as .xlsx or CSV, and unpack it if it is a ZIP archive",
-    )
+const DAY_ZERO: NaiveDate = NaiveDate::from_ymd_opt(1899, 12, 31).expect("a date");
+
+/// Whether a cell is surely a date, and within about ten years of the day 0.
+pub(super) fn is_near_1900(time: &ExcelDateTime) -> bool {
+    time.is_datetime() && (2.0..4000.0).contains(&time.as_f64().abs())
+}
+
+/// A time as `.ods` stores it, such as `PT06H30M00S`.
+fn iso_seconds(text: &str) -> Option<f64> {
+    let (sign, text) = text.strip_prefix('-').map_or((1.0, text), |rest| (-1.0, rest));
+    let (hours, rest) = text.strip_prefix("PT")?.strip_suffix('S')?.split_once('H')?;
+    let (minutes, seconds) = rest.split_once('M')?;
+    let [hours, minutes, seconds] = [hours, minutes, seconds].map(|part| part.parse::<f64>().ok());
+    Some(sign * (hours? * 3600.0 + minutes? * 60.0 + seconds?))
 }

@@ -1,18 +1,17 @@
-//! A file's bytes as UTF-8 text that can be read more than once.
+//! A file's bytes, which can be read more than once, and the format that they are in.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Cursor, Read};
+use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use polars::io::mmap::MmapBytesReader;
 
 use crate::error::{DataError, Result};
 use crate::limits::MAX_HELD_BYTES;
 
-pub(super) type Reader = Box<dyn Read + Send>;
+/// Reads and seeks.
+pub(super) type Reader = Box<dyn MmapBytesReader>;
 
 /// Bytes on disk, or in memory if they came from a pipe or a worksheet.
 #[derive(Clone)]
@@ -21,16 +20,22 @@ pub(super) enum Bytes {
     Held(Arc<[u8]>),
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Format {
+    Text,
+    Gzip,
+    Workbook,
+    Parquet,
+    ArrowFile,
+    ArrowStream,
+}
+
 impl Bytes {
     pub fn of(path: &Path) -> Result<Self> {
         if path.metadata()?.is_file() {
             return Ok(Self::File(path.to_owned()));
         }
-        let bytes = read_up_to(File::open(path)?, MAX_HELD_BYTES)?;
-        if bytes.len() == MAX_HELD_BYTES {
-            return Err(too_large_to_hold());
-        }
-        Ok(Self::Held(bytes.into()))
+        Ok(Self::Held(read_whole(File::open(path)?)?))
     }
 
     pub fn open(&self) -> Result<Reader> {
@@ -39,6 +44,36 @@ impl Bytes {
             Self::Held(bytes) => Box::new(Cursor::new(bytes.clone())),
         })
     }
+
+    pub fn len(&self) -> Result<u64> {
+        Ok(match self {
+            Self::File(path) => path.metadata()?.len(),
+            Self::Held(bytes) => bytes.len() as u64,
+        })
+    }
+
+    /// The first bytes tell the format, whatever the file is called.
+    pub fn format(&self) -> Result<Format> {
+        let mut start = Vec::new();
+        self.open()?.take(8).read_to_end(&mut start)?;
+        Ok(match start[..] {
+            [0x1f, 0x8b, ..] => Format::Gzip,
+            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => Format::Workbook,
+            // PAR1 is also a gene, so the byte after it must be none of a text's.
+            [b'P', b'A', b'R', b'1', 0..=8 | 14..=31, ..] => Format::Parquet,
+            [b'A', b'R', b'R', b'O', b'W', b'1', 0, 0] => Format::ArrowFile,
+            [0xff, 0xff, 0xff, 0xff, ..] => Format::ArrowStream,
+            _ => Format::Text,
+        })
+    }
+}
+
+pub(super) fn read_whole(reader: impl Read) -> Result<Arc<[u8]>> {
+    let mut bytes = Vec::new();
+    if reader.take(MAX_HELD_BYTES as u64).read_to_end(&mut bytes)? == MAX_HELD_BYTES {
+        return Err(too_large_to_hold());
+    }
+    Ok(bytes.into())
 }
 
 pub(super) fn too_large_to_hold() -> DataError {
@@ -47,42 +82,4 @@ pub(super) fn too_large_to_hold() -> DataError {
         format!("a worksheet or a pipe may hold up to {limit}"),
         "Save the data as a CSV file",
     )
-}
-
-pub(super) fn read_up_to(reader: impl Read, most: usize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    reader.take(most as u64).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
-/// Bytes and their encoding.
-pub(super) struct Text {
-    bytes: Bytes,
-    encoding: &'static Encoding,
-}
-
-impl Text {
-    pub fn new(bytes: Bytes) -> Result<Self> {
-        // ASCII tells the detector nothing, and it is slow, so it sees a sample of the rest.
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        let (mut reader, mut fed) = (BufReader::with_capacity(1 << 16, bytes.open()?), 0);
-        while fed < 1 << 13 && !reader.fill_buf()?.is_empty() {
-            let buffer = reader.buffer();
-            if !buffer.is_ascii() {
-                for line in buffer.split_inclusive(|&b| b == b'\n').filter(|l| !l.is_ascii()) {
-                    detector.feed(line, false);
-                    fed += line.len();
-                }
-            }
-            reader.consume(reader.buffer().len());
-        }
-        // The domain is the detector's prior: Windows-1252 where a few bytes leave it in doubt.
-        Ok(Self { bytes, encoding: detector.guess(Some(b"fr"), Utf8Detection::Allow) })
-    }
-
-    pub fn open(&self) -> Result<Reader> {
-        let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder.encoding(Some(self.encoding)).bom_override(true).strip_bom(true);
-        Ok(Box::new(decoder.build_with_buffer(self.bytes.open()?, vec![0; 1 << 16])?))
-    }
 }

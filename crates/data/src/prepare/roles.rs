@@ -1,6 +1,7 @@
 //! Which column of the data file plays which part.
 
 use std::collections::HashMap;
+use std::ffi::OsStr;
 
 use crate::error::{DataError, Result, quoted};
 use crate::file::TableFile;
@@ -34,6 +35,15 @@ impl Roles {
     }
 
     pub fn resolve(spec: &DatasetSpec, file: &TableFile) -> Result<Self> {
+        // A test workbook may be the one with the sheet.
+        let is_workbook = |end: &OsStr| {
+            ["xlsx", "xlsm", "xls", "ods"].iter().any(|e| end.eq_ignore_ascii_case(e))
+        };
+        if let Some(error) = &file.missing_sheet
+            && !matches!(&spec.test, TestSet::File(path) if path.extension().is_some_and(is_workbook))
+        {
+            return Err(error.clone());
+        }
         let find = |name: &str, key| file.position(name).map_err(|error| error.for_key(key));
         let mut taken = HashMap::new();
         let mut claim = |name: &str, key: &'static str| {
@@ -74,6 +84,9 @@ impl Roles {
         if !matches!(spec.features, FeatureChoice::Only(_)) {
             candidates = (0..file.names.len()).filter(|at| !taken.contains_key(at)).collect();
         }
+        let used = targets.iter().chain(&candidates).copied();
+        used.chain([weight, group, id, split].into_iter().flatten())
+            .try_for_each(|position| file.check_type(position))?;
         spec.labels.keys().try_for_each(|name| find(name, "labels").map(drop))?;
         for (key, list) in [("na", &spec.read.na), ("keep", &spec.read.keep)] {
             list.by_column.keys().try_for_each(|name| find(name, key).map(drop))?;

@@ -1,34 +1,25 @@
-//! A last row of totals that has no label to tell it by.
+//! A spreadsheet's error values, which must not become the levels of a category.
 
 use super::sample::Sample;
-use crate::error::{DataError, Result};
-use crate::spec::ColumnType;
-use crate::table::Column;
+use crate::error::{DataError, Result, quoted};
 
-/// Refuses a last row in which the target, and half of the numeric features, are column sums.
+/// Refuses a cell such as `#VALUE!`. Among numbers or dates, it has been refused as a stray.
 pub(super) fn check(sample: &Sample) -> Result<()> {
-    let features = || sample.features.iter().filter_map(ends_in_sum);
-    if ends_in_sum(&sample.targets[0]) != Some(true)
-        || features().filter(|&is_sum| is_sum).count() * 2 < features().count()
-    {
-        return Ok(());
+    for column in sample.features.iter().chain(&sample.targets).chain(&sample.group) {
+        let Some(level) = column.levels.iter().position(|level| is_error(level)) else { continue };
+        let cell = quoted(&column.levels[level]);
+        let error = DataError::new(
+            format!("{cell} is a spreadsheet's error value"),
+            format!("Correct its formula or, if it marks a missing value, set `na = [{cell}]`"),
+        );
+        let row = (0..sample.lines.len()).find(|&row| column.level(row) == Some(level));
+        return Err(error.on_line(sample.lines[row.unwrap_or(0)]).in_column(&column.name));
     }
-    let error = DataError::new("the last row holds the sums of the rows above it", "Delete it");
-    Err(error.on_line(sample.lines[sample.lines.len() - 1]))
+    Ok(())
 }
 
-/// `None` unless the column ends in a number.
-fn ends_in_sum(column: &Column) -> Option<bool> {
-    /// A total may have been rounded, or added up before its terms were.
-    const TOLERANCE: f64 = 0.005;
-    let (&last, above) = column.values.split_last()?;
-    if column.kind != ColumnType::Number || last.is_nan() {
-        return None;
-    }
-    let (mut sum, mut mass, mut largest) = (0.0, 0.0, 0.0_f64);
-    for value in above.iter().filter(|value| !value.is_nan()) {
-        (sum, mass, largest) = (sum + value, mass + value.abs(), largest.max(value.abs()));
-    }
-    // A few terms add up by chance, and a doubling series always does.
-    Some(mass > 4.0 * largest && (last - sum).abs() < TOLERANCE * sum.abs())
+/// Spreadsheets translate the word, and keep its form: `#REF!`, `#WERT!`, `#¡VALOR!`, `#NAME?`.
+fn is_error(cell: &str) -> bool {
+    let word = cell.strip_prefix('#').and_then(|rest| rest.strip_suffix(['!', '?']));
+    word.is_some_and(|word| word.contains(char::is_uppercase) && !word.contains(char::is_lowercase))
 }

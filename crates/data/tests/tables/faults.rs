@@ -72,7 +72,6 @@ fn a_stray_in_an_unused_column_does_no_harm() {
 
 #[test]
 fn units_in_the_cells() {
-    study("x,y\nkg,m\n1,2\n3,4\n").refuses(&["line 2", "\"kg\""]);
     study(table("mass,x,y", 30, |at| format!("{at} kg,{at},1")))
         .refuses(&["\"0 kg\"", "Move the unit"]);
 }
@@ -129,7 +128,7 @@ fn a_file_without_a_table() {
     study("x,y\n1,2\n").refuses(&["only one row"]);
     study("x,y\n1,\n2,NA\n").refuses(&["no row", "2 rows without a target"]);
     study("y\n1\n2\n").refuses(&["no column is left"]);
-    study([0xd0, 0xcf, 0x11, 0xe0, 0, 0, 0, 0]).refuses(&["not a text table"]);
+    study([0x28, 0xb5, 0x2f, 0xfd, 0, 0, 0, 0]).refuses(&["not a table in a known format"]);
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 mod blanks;
 mod cells;
+mod columnar;
+mod decoding;
 mod encoding;
 mod faults;
 mod later_files;
@@ -13,3 +15,5 @@ mod saving;
 mod splitting;
 mod study;
 mod summaries;
+mod workbooks;
+mod writing;

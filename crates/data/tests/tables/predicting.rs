@@ -99,5 +99,5 @@ fn formulas_stay_text_and_negative_numbers_stay_numbers() {
     ];
     writer.write_table(&columns).unwrap();
     let written = String::from_utf8(writer.finish().unwrap()).unwrap();
-    assert_eq!(written, "'-class,value,far\n'=1+1,-0.1,true\n' \t=1,1e-300,false\n-1,,true\n");
+    assert_eq!(written, "'-class,value,far\n'=1+1,-0.1,true\n' \t'=1,1e-300,false\n-1,,true\n");
 }

@@ -1,0 +1,148 @@
+//! Running sums of a table's columns, and how well a row agrees with them.
+
+use crate::cell::{Cell, CellReader};
+
+/// A cell's number with a decimal point and with a decimal comma, or NaN. The file has not yet been
+/// read far enough to choose.
+pub(super) type Number = [f64; 2];
+
+pub(super) fn number(cell: &str) -> Number {
+    match CellReader::default().read(cell) {
+        Cell::Number([point, comma, ..], _) if !point.is_infinite() => [point, comma],
+        _ => [f64::NAN; 2],
+    }
+}
+
+pub(super) fn is_number(number: &Number) -> bool {
+    number.iter().any(|value| !value.is_nan())
+}
+
+/// The sums of some rows.
+#[derive(Clone)]
+pub(super) struct Sums {
+    pub rows: usize,
+    columns: Vec<[Sum; 2]>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Sum {
+    total: f64,
+    terms: f64,
+    /// The least and the most of the terms and 0.
+    bounds: (f64, f64),
+}
+
+/// How a row's numbers stand to the sums, or to the means, of some rows.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Agreement {
+    pub numbers: usize,
+    pub matches: usize,
+    /// The digits of the matches that are no matter of course.
+    pub digits: f64,
+    /// The least ratio of a matching sum to any number of its column.
+    pub excess: f64,
+}
+
+impl Sums {
+    pub fn new(columns: usize) -> Self {
+        Self { rows: 0, columns: vec![Default::default(); columns] }
+    }
+
+    pub fn add(&mut self, row: &[Number]) {
+        self.rows += 1;
+        for (sum, &value) in self.columns.as_flattened_mut().iter_mut().zip(row.as_flattened()) {
+            if !value.is_nan() {
+                let bounds = (sum.bounds.0.min(value), sum.bounds.1.max(value));
+                *sum = Sum { total: sum.total + value, terms: sum.terms + 1.0, bounds };
+            }
+        }
+    }
+
+    /// The sums of the rows that are not among `part`. The bounds stay those of all rows.
+    pub fn less(&self, part: &Self) -> Self {
+        let mut rest = Self { rows: self.rows - part.rows, columns: self.columns.clone() };
+        for (sum, part) in
+            rest.columns.as_flattened_mut().iter_mut().zip(part.columns.as_flattened())
+        {
+            (sum.total, sum.terms) = (sum.total - part.total, sum.terms - part.terms);
+        }
+        rest
+    }
+
+    /// The totals as a row, each divided by `divisor`.
+    pub fn totals(&self, divisor: f64) -> Vec<Number> {
+        let total = |sum: Sum| if sum.terms > 0.0 { sum.total / divisor } else { f64::NAN };
+        self.columns.iter().map(|sums| sums.map(total)).collect()
+    }
+
+    /// Compares a row with the sums of the rows after `since`. A total may be off by its rounding
+    /// and by the share `slack`, since it may have been added up before its terms were rounded.
+    pub fn as_total(&self, since: &Self, row: &[Number], slack: f64) -> Agreement {
+        self.compare(since, row, |value, sum| {
+            let error = (value - sum.total).abs();
+            let is_near = error <= 0.5 + slack * value.abs() && {
+                error <= step(value).min(1.0) / 2.0 + slack * value.abs()
+            };
+            let excess = value.abs() / sum.bounds.1.max(-sum.bounds.0);
+            let digits = || (value.abs() / step(value).max(2.0 * error)).log10().max(0.0);
+            is_near.then(|| (digits(), excess))
+        })
+    }
+
+    /// Compares a row with the means of the rows after `since`.
+    pub fn as_mean(&self, since: &Self, row: &[Number]) -> Agreement {
+        self.compare(since, row, |value, sum| {
+            let error = (value - sum.total / sum.terms).abs() - 1e-12 * value.abs();
+            // A mean's first digit is as likely as not that of any other row.
+            let digits = || ((value.abs() / step(value)).log10() - 1.0).max(0.0);
+            (error <= 0.5 && error <= step(value).min(1.0) / 2.0).then(|| (digits(), 0.0))
+        })
+    }
+
+    /// `matching` gives the digits and the excess of a number that matches.
+    fn compare(
+        &self,
+        since: &Self,
+        row: &[Number],
+        matching: impl Fn(f64, Sum) -> Option<(f64, f64)>,
+    ) -> Agreement {
+        let mut agreement = Agreement { excess: f64::INFINITY, ..Agreement::default() };
+        for (at, number) in row.iter().enumerate().filter(|(_, number)| is_number(number)) {
+            let found = (0..2).find_map(|mark| {
+                let (now, then) = (self.columns[at][mark], since.columns[at][mark]);
+                let sum =
+                    Sum { total: now.total - then.total, terms: now.terms - then.terms, ..now };
+                (sum.terms > 0.0).then(|| matching(number[mark], sum))?
+            });
+            agreement.numbers += 1;
+            if let Some((digits, excess)) = found {
+                agreement.matches += 1;
+                agreement.digits += digits;
+                agreement.excess = agreement.excess.min(excess);
+            }
+        }
+        agreement
+    }
+}
+
+impl Agreement {
+    pub fn is_full(self) -> bool {
+        self.matches > 0 && self.matches == self.numbers
+    }
+
+    /// Whether half of the numbers match, in this many digits. The rest may be years, codes or ratios.
+    pub fn has(self, digits: f64) -> bool {
+        self.matches * 2 >= self.numbers && self.digits >= digits
+    }
+}
+
+/// The place of a number's last digit that is not zero: 0.01 for 2.25, and 100 for 1,300.
+fn step(value: f64) -> f64 {
+    if value == 0.0 {
+        return 1.0;
+    }
+    let first = value.abs().log10().floor() as i32;
+    let mut steps = (0..12).map(|digit| 10f64.powi(first - digit));
+    let divides = |step: &f64| (value - (value / step).round() * step).abs() <= 1e-14 * value.abs();
+    steps.find(divides).unwrap_or(1e-11 * value.abs())
+}
