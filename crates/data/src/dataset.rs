@@ -1,24 +1,25 @@
 //! Loading a data set: read, split, learn from the training rows, encode.
 
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
-
-use ndarray::{Array2, Axis};
 
 use crate::cells::Cells;
 use crate::encoder::Encoder;
 use crate::error::{DataError, Result};
 use crate::feature::FeatureKind::{self, Boolean, Category, Date, Number};
 use crate::limits::check_memory;
-use crate::parallel;
 use crate::prepare::encode::{Blank, Gaps, blanks, encode, encode_targets};
 use crate::prepare::fit::fit;
 use crate::prepare::groups::Groups;
 use crate::prepare::partition::Partition;
 use crate::prepare::sample::Sample;
-use crate::prepare::select::select;
+use crate::rows::Rows;
 use crate::spec::{DatasetSpec, TestSet};
 use crate::summary::{Summary, count};
 use crate::table::Column;
+
+/// The words that splitting takes for each row: its position, key and group, and a sorted pair.
+const SPLITTING: usize = 5;
 
 /// A data set, encoded and split.
 #[derive(Debug, Clone)]
@@ -36,62 +37,17 @@ pub struct Dataset {
     /// Blank feature cells that were filled in.
     pub imputed: usize,
     pub summary: Summary,
-}
-
-/// Encoded rows, in the order of their file.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Rows {
-    /// Row-major and not standardised.
-    pub x: Array2<f64>,
-    /// Two classes are one ±1 column, +1 for the second; more are one against the rest.
-    pub y: Array2<f64>,
-    pub classes: Option<Vec<usize>>,
-    /// All positive: a row of weight 0 is absent.
-    pub weights: Option<Vec<f64>>,
-    /// Ids in order of first appearance; `None` if every row is alone.
-    pub groups: Option<Vec<usize>>,
-    /// Each row's line in its file.
-    pub lines: Vec<u64>,
-}
-
-impl Rows {
-    pub fn len(&self) -> usize {
-        self.lines.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.lines.is_empty()
-    }
-
-    /// A row's first target, or the index of its class.
-    pub fn observed(&self, row: usize) -> f64 {
-        self.classes.as_ref().map_or(self.y[[row, 0]], |classes| classes[row] as f64)
-    }
-
-    /// Some of the rows.
-    pub fn select(&self, rows: &[usize]) -> Self {
-        fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
-            rows.iter().map(|&row| values[row]).collect()
-        }
-        Self {
-            x: self.x.select(Axis(0), rows),
-            y: self.y.select(Axis(0), rows),
-            classes: self.classes.as_deref().map(|classes| pick(classes, rows)),
-            weights: self.weights.as_deref().map(|weights| pick(weights, rows)),
-            groups: self.groups.as_deref().map(|groups| pick(groups, rows)),
-            lines: pick(&self.lines, rows),
-        }
-    }
+    /// Whether the test rows are those of another file.
+    has_test_file: bool,
 }
 
 /// Encodes the rows of a data set's files, and keeps count.
 struct Assembly<'a> {
-    spec: &'a DatasetSpec,
     encoder: &'a Encoder,
     gaps: Gaps,
     memory: u64,
-    /// The numbers in the rows so far.
-    numbers: usize,
+    /// The words in the rows so far.
+    words: usize,
 }
 
 impl Dataset {
@@ -102,43 +58,40 @@ impl Dataset {
 
     fn assemble(spec: &DatasetSpec, base: &Path, seed: u64, memory: u64) -> Result<Self> {
         let sample = Sample::read_data(spec, base, memory)?;
-        let Partition { train, test, times, mut dropped, mut notes } =
+        check_memory(words_in(&sample) + sample.lines.len() * SPLITTING, memory, || {
+            let columns = count(sample.summary.columns.len(), "column");
+            format!("{} of {columns}", count(sample.lines.len(), "row"))
+        })?;
+        let Partition { selection, train, test, times, mut dropped, mut notes } =
             Partition::new(&sample, spec, seed)?;
-        let selection = select(&sample, &train, &spec.features);
-        selection.check_not_empty()?;
-        let features = &selection.features;
-        let encoder = fit(&sample, features, &train, spec)?;
-
-        let mut assembly =
-            Assembly { spec, encoder: &encoder, gaps: Gaps::default(), memory, numbers: 0 };
-        let (train, rule) = assembly.rows(&sample, features, &train)?;
-        if train.groups.as_ref().is_some_and(|groups| groups.iter().all(|&group| group == 0)) {
+        if train.ids.as_ref().is_some_and(|groups| groups.iter().all(|&group| group == 0)) {
             let fix = "Choose a column with several values, or remove `group`";
             return Err(DataError::new("all training rows are in one group", fix).for_key("group"));
         }
+        let features = &selection.features;
+        let encoder = fit(&sample, features, &train.rows, spec)?;
         notes.extend(selection.notes());
-        let mut files = vec![sample.summary.clone()];
+        let (mut files, grouping) = (vec![sample.summary.clone()], train.describe());
+
+        let mut assembly = Assembly { encoder: &encoder, gaps: Gaps::default(), memory, words: 0 };
+        let train = assembly.rows(&sample, features, train)?;
         let tested = match &spec.test {
-            TestSet::None | TestSet::Column(_) => None,
-            TestSet::Fraction(_) | TestSet::Last(_) | TestSet::Lines(_) => {
-                Some(assembly.test_rows(&sample, features, &test)?)
-            }
+            TestSet::None => None,
             TestSet::File(path) => {
                 drop(sample);
                 let mut read = || {
-                    let sample = Sample::read_test(spec, base, path, &encoder, memory)?;
-                    let part = Partition::of_test_file(&sample, spec)?;
+                    let left = memory.saturating_sub(8 * assembly.words as u64);
+                    let sample = Sample::read_test(spec, base, path, &encoder, left)?;
+                    let part = Partition::of_test_file(&sample, spec, seed)?;
                     dropped += part.dropped;
                     notes.extend(part.notes);
                     files.push(sample.summary.clone());
-                    assembly.test_rows(
-                        &sample,
-                        &sample.features.iter().collect::<Vec<_>>(),
-                        &part.test,
-                    )
+                    let test = assembly.test_rows(&sample, &part.selection.features, part.test)?;
+                    with_cells(test, sample)
                 };
                 Some(read().map_err(|error| error.in_file(path))?)
             }
+            _ => Some(with_cells(assembly.test_rows(&sample, features, test)?, sample)?),
         };
         let (test, test_cells, test_blanks) = tested
             .map_or_else(Default::default, |(rows, cells, blanks)| {
@@ -146,10 +99,42 @@ impl Dataset {
             });
         let gaps = assembly.gaps;
         notes.extend(gaps.notes());
-        notes.push(rule);
-        let summary = Summary { files, notes };
-        let imputed = gaps.blanks;
-        Ok(Self { encoder, train, test, test_cells, test_blanks, times, dropped, imputed, summary })
+        notes.push(grouping);
+        Ok(Self {
+            encoder,
+            train,
+            test,
+            test_cells,
+            test_blanks,
+            times,
+            dropped,
+            imputed: gaps.blanks,
+            summary: Summary { files, notes },
+            has_test_file: matches!(spec.test, TestSet::File(_)),
+        })
+    }
+
+    /// The memory that the data set holds.
+    pub fn bytes(&self) -> u64 {
+        let rows: usize = self.test.iter().chain([&self.train]).map(Rows::words).sum();
+        let words = rows + self.times.as_ref().map_or(0, Vec::len) + 2 * self.test_blanks.len();
+        let cells = self.test_cells.iter().flat_map(Cells::rows).flatten();
+        (8 * words + cells.map(|cell| 8 + cell.len()).sum::<usize>()) as u64
+    }
+
+    /// Writes, as CSV, the side of each row of the data file that is used.
+    pub fn write_split(&self, out: impl Write) -> io::Result<()> {
+        let test = self.test.iter().filter(|_| !self.has_test_file).flat_map(|test| &test.lines);
+        let (mut out, mut test) = (BufWriter::new(out), test.peekable());
+        writeln!(out, "line,repeat,fold")?;
+        for line in &self.train.lines {
+            while let Some(tested) = test.next_if(|&tested| tested < line) {
+                writeln!(out, "{tested},1,test")?;
+            }
+            writeln!(out, "{line},1,train")?;
+        }
+        test.try_for_each(|tested| writeln!(out, "{tested},1,test"))?;
+        out.flush()
     }
 
     /// Other rows under the same preprocessing.
@@ -204,44 +189,55 @@ impl Dataset {
 }
 
 impl Assembly<'_> {
-    /// The encoded rows, and a sentence on how they are grouped.
-    fn rows(
-        &mut self,
-        sample: &Sample,
-        features: &[&Column],
-        rows: &[usize],
-    ) -> Result<(Rows, String)> {
+    fn rows(&mut self, sample: &Sample, features: &[&Column], groups: Groups) -> Result<Rows> {
+        let Groups { rows, ids, keys, .. } = groups;
         let width = self.encoder.width() + self.encoder.target.width();
-        self.numbers += rows.len() * width;
-        check_memory(self.numbers + sample.numbers(), self.memory, || {
+        // Beside its columns, a row has a line, a key, and perhaps a class, a weight and a group.
+        let needed = words_in(sample) + self.words + rows.len() * (width + 5);
+        check_memory(needed, self.memory, || {
             format!("{} of {}", count(sample.lines.len(), "row"), count(width, "encoded column"))
         })?;
-        let (y, classes) = encode_targets(&self.encoder.target, sample, rows)?;
-        let (groups, x) = parallel::join(
-            rows.len() * width > parallel::LARGE,
-            || Groups::new(&self.spec.group, sample.group.as_ref(), features, rows),
-            || encode(&self.encoder.features, features, rows, &mut self.gaps),
-        );
+        let (y, classes) = encode_targets(&self.encoder.target, sample, &rows)?;
         let rows = Rows {
-            x,
+            x: encode(&self.encoder.features, features, &rows, &mut self.gaps),
             y,
             classes,
-            weights: sample.weight.as_ref().map(|weight| weight.filled(rows).collect()),
-            groups: groups.ids,
-            lines: rows.iter().map(|&row| sample.lines[row]).collect(),
+            weights: sample.weight.as_ref().map(|weight| weight.filled(&rows).collect()),
+            groups: ids,
+            lines: rows.into_iter().map(|row| sample.lines[row]).collect(),
+            keys,
         };
-        Ok((rows, groups.rule))
+        self.words += rows.words();
+        Ok(rows)
     }
 
     fn test_rows(
         &mut self,
         sample: &Sample,
         features: &[&Column],
-        rows: &[usize],
-    ) -> Result<(Rows, Cells, Vec<Blank>)> {
-        let blanks = blanks(&self.encoder.features, features, rows);
-        let (rows, _) = self.rows(sample, features, rows)?;
-        let cells = Cells::read(&sample.file, &rows.lines)?;
-        Ok((rows, cells, blanks))
+        groups: Groups,
+    ) -> Result<(Rows, Vec<Blank>)> {
+        let blanks = blanks(&self.encoder.features, features, &groups.rows);
+        Ok((self.rows(sample, features, groups)?, blanks))
     }
+}
+
+/// Adds the test rows' text, which takes the place of the typed columns in memory.
+fn with_cells(
+    (rows, blanks): (Rows, Vec<Blank>),
+    sample: Sample,
+) -> Result<(Rows, Cells, Vec<Blank>)> {
+    // The braces move the whole sample, so that all but its file is dropped here.
+    let file = { sample }.file;
+    let cells = Cells::read(&file, &rows.lines)?;
+    Ok((rows, cells, blanks))
+}
+
+/// The 8-byte words that typed columns hold, with the names of their levels.
+fn words_in(sample: &Sample) -> usize {
+    /// A name's string, hash and place in a table.
+    const LEVEL: usize = 6;
+    let columns = sample.features.iter().chain(&sample.group).chain(&sample.id);
+    let levels = columns.flat_map(|column| &column.levels);
+    sample.numbers() + levels.map(|name| LEVEL + name.len() / 8).sum::<usize>()
 }

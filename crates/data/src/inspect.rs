@@ -7,8 +7,8 @@ use crate::names;
 use crate::prepare::fit::fit;
 use crate::prepare::partition::Partition;
 use crate::prepare::sample::Sample;
-use crate::prepare::select::{is_id, select};
-use crate::prepare::time;
+use crate::prepare::select::is_id;
+use crate::prepare::{counter, time};
 use crate::spec::{ColumnType, DatasetSpec};
 use crate::summary::FileSummary;
 use crate::table::Column;
@@ -57,9 +57,8 @@ pub fn inspect(spec: &DatasetSpec) -> Result<Inspection> {
 
 fn look(spec: &DatasetSpec) -> Result<Inspection> {
     let sample = Sample::read_data(spec, Path::new(""), MEMORY)?;
-    let rows = Partition::new(&sample, spec, 0)?.train;
-    let mut selection = select(&sample, &rows, &spec.features);
-    selection.check_not_empty()?;
+    let Partition { mut selection, train, .. } = Partition::new(&sample, spec, 0)?;
+    let rows = train.rows;
 
     let columns = sample.features.iter().map(|column| (column, column.name.as_str(), column.kind));
     let time = time::choose(columns).filter(|column| is_time_axis(column, &rows));
@@ -80,11 +79,12 @@ fn look(spec: &DatasetSpec) -> Result<Inspection> {
     })
 }
 
-/// A number that is named like a time may be a duration, so the file must also be in its order.
+/// A number that is named like a time may be a duration, so it must also order the file or count up.
 fn is_time_axis(column: &Column, rows: &[usize]) -> bool {
     let in_order =
         || column.filled(rows).is_sorted() || column.filled(rows).is_sorted_by(|a, b| a >= b);
-    column.distinct(rows, ENOUGH) == ENOUGH && (column.kind == ColumnType::Date || in_order())
+    column.distinct(rows, ENOUGH) == ENOUGH
+        && (column.kind == ColumnType::Date || in_order() || counter::is_running(column, rows))
 }
 
 fn is_repeated_id(column: &Column, rows: &[usize]) -> bool {

@@ -23,6 +23,7 @@ mod notation;
 mod output;
 mod parallel;
 mod prepare;
+mod rows;
 mod spec;
 mod summary;
 mod table;
@@ -30,13 +31,14 @@ mod table;
 pub use batches::{Batch, Batches};
 pub use cell::date::format_date;
 pub use cells::Cells;
-pub use dataset::{Dataset, Rows};
+pub use dataset::Dataset;
 pub use encoder::{Encoder, Quantity, Scaling, Target};
 pub use error::{Advice, DataError};
 pub use feature::{Feature, FeatureKind, MISSING_LEVEL};
 pub use inspect::{Inspection, inspect};
 pub use output::{CsvWriter, OutputColumn};
 pub use prepare::encode::Blank;
+pub use rows::Rows;
 pub use spec::{
     BelowLimit, CellList, ColumnType, DatasetSpec, DateOrder, DecimalMark, FeatureChoice, Grouping,
     Missing, ReadOptions, TestSet,

@@ -5,15 +5,6 @@ use rayon::prelude::*;
 /// The number of cells from which work is shared between threads.
 pub(crate) const LARGE: usize = 200_000;
 
-/// Runs two jobs, side by side if `large`.
-pub(crate) fn join<A: Send, B: Send>(
-    large: bool,
-    a: impl FnOnce() -> A + Send,
-    b: impl FnOnce() -> B + Send,
-) -> (A, B) {
-    if large { rayon::join(a, b) } else { (a(), b()) }
-}
-
 /// Maps `items` in order, on all threads if `large`.
 pub(crate) fn map<T: Send, U: Send>(
     items: impl IntoIterator<Item = T>,

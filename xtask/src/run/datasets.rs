@@ -39,6 +39,7 @@ pub struct Datasets<'a> {
 struct Slot {
     users: usize,
     loaded: Option<Result<Arc<Loaded>, String>>,
+    is_split_written: bool,
 }
 
 impl<'a> Datasets<'a> {
@@ -73,9 +74,30 @@ impl<'a> Datasets<'a> {
         };
         let mut loaded = Vec::new();
         for (own, kernels) in all.iter().zip(by_dataset()) {
-            loaded.extend(std::iter::repeat_n(shared(own)?, kernels.len()));
+            let (name, shared) = (&kernels[0].dataset, shared(own)?);
+            self.write_split(name, if self.is_used_alone(name) { &own.1 } else { &shared })?;
+            loaded.extend(std::iter::repeat_n(shared, kernels.len()));
         }
         Ok(loaded)
+    }
+
+    /// Whether some stage has no other data set, and so tests on this one's own split.
+    fn is_used_alone(&self, name: &str) -> bool {
+        let mut stages = self.study.config.stages.iter();
+        stages.any(|stage| stage.variants.iter().all(|variant| variant.dataset == name))
+    }
+
+    fn write_split(&self, name: &str, loaded: &Loaded) -> Result<()> {
+        let mut slot = self.slot(name);
+        if let Some(cache) = self.cache.filter(|_| !slot.is_split_written) {
+            let mut table = Vec::new();
+            loaded.data.write_split(&mut table)?;
+            // No stage's name holds a dot, so none owns this set.
+            let owner = format!("{name}.split");
+            cache.output_set(&owner).replace(&[(format!("{owner}.csv"), table)])?;
+            slot.is_split_written = true;
+        }
+        Ok(())
     }
 
     fn get(&self, name: &str) -> Result<Arc<Loaded>> {

@@ -16,6 +16,7 @@ mod properties;
 mod prose;
 mod releases;
 mod snapshots;
+mod splits;
 mod stored;
 mod study;
 mod variants;

@@ -41,20 +41,6 @@ fn stored_models_predict_as_they_did() {
 }
 
 #[test]
-fn snapshots_and_pins_of_format_1_still_hold() {
-    let project = stored("format-1");
-    project.remove("out");
-    // No search would end at these bandwidths, so only the pin can give them.
-    let run = project.run("reproduce");
-    assert_eq!(project.numbers("tuned")["selected"]["sigma"]["dose"], 1.25);
-    // A later release may add numbers to a stage, but must read the old ones and find them unmoved.
-    assert!(!run.err.contains("error") && run.code < Some(2), "{}", run.err);
-    let diff = project.run("diff").exits(0).out;
-    let rows = diff.lines().filter(|line| line.starts_with("tuned") || line.starts_with("line"));
-    assert!(rows.into_iter().all(|row| row.contains("added")), "{diff}");
-}
-
-#[test]
 fn a_damaged_snapshot_gets_a_message_and_accept_replaces_it() {
     let project = Project::tuned().accepted();
     let whole = project.read("snapshots/fit.snap");

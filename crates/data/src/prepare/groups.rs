@@ -1,103 +1,185 @@
-//! The rows that are held out together.
+//! The rows that are held out together, and the key that places each row in a split.
 
-use crate::limits::MAX_ROWS;
-use crate::spec::{ColumnType, Grouping};
+use super::hash;
+use super::replicates::{self, EqualRows};
+use super::sample::Sample;
+use crate::error::{DataError, Result, quoted};
+use crate::spec::Grouping;
 use crate::summary::count;
 use crate::table::Column;
 
-/// With fewer distinct values than this in every numeric feature, rows are equal by chance.
-const FINE: usize = 30;
-
-/// A partition of some rows, and the rule that made it.
+/// Some rows of a sample, in the order of their file.
+#[derive(Default)]
 pub(crate) struct Groups {
+    pub rows: Vec<usize>,
     /// For each row, a dense id in order of first appearance; `None` if every row is alone.
     pub ids: Option<Vec<usize>>,
-    pub rule: String,
+    /// A hash of the seed and of each row's group, `id` or contents. A group's rows share theirs.
+    pub keys: Vec<u64>,
+    rule: Rule,
+}
+
+#[derive(Clone, Default)]
+enum Rule {
+    #[default]
+    Alone,
+    Draws,
+    /// What the rows of a group have, and how many rows are too common to be grouped.
+    Together(String, usize),
 }
 
 impl Groups {
-    /// Groups `rows` by the `group` column if there is one, or else by their `features`.
+    /// Groups `rows` by the `group` column if there is one, or else as replicates.
     pub fn new(
-        grouping: &Grouping,
-        group: Option<&Column>,
+        sample: &Sample,
         features: &[&Column],
-        rows: &[usize],
-    ) -> Self {
-        let is_fine = |column: &&Column| {
-            matches!(column.kind, ColumnType::Number | ColumnType::Date)
-                && column.distinct(rows, FINE) == FINE
+        rows: Vec<usize>,
+        grouping: &Grouping,
+        seed: u64,
+    ) -> Result<Self> {
+        let mut groups = Self { keys: hash::of_rows(features, &rows), rows, ..Self::default() };
+        if let Some(column) = &sample.group {
+            groups.group_by(column);
+        } else {
+            groups.group_replicates(sample, features, *grouping == Grouping::Auto);
+        }
+        if let Some(column) = &sample.id {
+            groups.identify(column, &sample.lines)?;
+        }
+        if let Some(column) = &sample.group {
+            groups.key_by_level(column);
+        }
+        let seed = hash::mix(0, seed);
+        groups.keys.iter_mut().for_each(|key| *key = hash::mix(seed, *key));
+        Ok(groups)
+    }
+
+    /// A row whose group is blank is alone.
+    fn group_by(&mut self, column: &Column) {
+        let label = |(at, &row)| column.level(row).unwrap_or(column.levels.len() + at);
+        self.ids = numbered(self.rows.iter().enumerate().map(label).collect());
+        self.rule = Rule::Together(format!("the same {:?}", column.name), 0);
+    }
+
+    fn group_replicates(&mut self, sample: &Sample, features: &[&Column], is_wanted: bool) {
+        let Self { rows, keys, .. } = self;
+        let (mut features, mut what) = (features.to_vec(), "identical features".to_owned());
+        let label = is_wanted.then(|| replicates::label(&features, &sample.targets, rows, keys));
+        if let Some(label) = label.flatten() {
+            features.retain(|column| column.name != label.name);
+            what += &format!(" apart from {}", quoted(&label.name));
+            *keys = hash::of_rows(&features, rows);
+        }
+        let equal = EqualRows::new(keys);
+        let are_replicates = is_wanted && equal.are_replicates(&features, &sample.targets, rows);
+        let mut leaders: Vec<usize> = (0..if are_replicates { rows.len() } else { 0 }).collect();
+        let others: Vec<_> =
+            sample.targets.iter().chain(&sample.weight).map(hash::of_cells).collect();
+        let mut apart = 0;
+        for (set, is_common) in equal.sets() {
+            let leader = set.clone().next().filter(|_| are_replicates && !is_common);
+            for at in set {
+                if let Some(leader) = leader {
+                    leaders[at] = leader;
+                } else {
+                    // Their targets tell these rows apart, as far as anything can.
+                    keys[at] = others.iter().fold(keys[at], |sum, c| sum.wrapping_add(c(rows[at])));
+                    apart += 1;
+                }
+            }
+        }
+        self.ids = numbered(leaders);
+        self.rule = match is_wanted {
+            false => Rule::Alone,
+            true if apart > 0 && !are_replicates => Rule::Draws,
+            true => Rule::Together(what, apart),
         };
-        let alone = |rule: &str| Self { ids: None, rule: rule.to_owned() };
-        let (ids, what) = match (grouping, group) {
-            (_, Some(column)) => (by_level(column, rows), format!("the same {:?}", column.name)),
-            (Grouping::Auto, None) if features.iter().any(is_fine) => {
-                (by_features(features, rows), "identical features".to_owned())
-            }
-            (Grouping::Auto, None) => {
-                return alone(&format!(
-                    "Equal rows count as independent draws: no numeric feature has {FINE} distinct values."
-                ));
-            }
-            _ => return alone("Each row is held out alone, even if another equals it."),
-        };
-        let groups = ids.iter().max().map_or(rows.len(), |last| last + 1);
-        if groups == rows.len() {
-            return alone(&format!("No two training rows have {what}, so each is held out alone."));
+    }
+
+    /// Keys each row by its `id`, and each group by the least of its rows' keys.
+    fn identify(&mut self, column: &Column, lines: &[u64]) -> Result<()> {
+        let mut first = vec![None; column.levels.len()];
+        for &row in &self.rows {
+            let error = match column.level(row).map(|level| (level, first[level].replace(row))) {
+                Some((_, None)) => continue,
+                None => DataError::new("the `id` is blank", "Fill it in, or remove `id`"),
+                Some((level, Some(other))) => DataError::new(
+                    format!(
+                        "{} is the `id` of line {} too",
+                        quoted(&column.levels[level]),
+                        lines[other]
+                    ),
+                    "Give each row its own. If the rows belong together, write `group` in place of `id`",
+                ),
+            };
+            return Err(error.on_line(lines[row]).in_column(&column.name));
         }
-        let (rows, groups) = (count(rows.len(), "training row"), count(groups, "group"));
-        let rule = format!("Rows with {what} are held out together: {rows} in {groups}.");
-        Self { ids: Some(ids), rule }
+        self.key_by_level(column);
+        if let Some(ids) = &self.ids {
+            let mut least = vec![u64::MAX; ids.len()];
+            ids.iter().zip(&self.keys).for_each(|(&id, &key)| least[id] = least[id].min(key));
+            self.keys = ids.iter().map(|&id| least[id]).collect();
+        }
+        Ok(())
+    }
+
+    fn key_by_level(&mut self, column: &Column) {
+        let levels = hash::of_levels(column);
+        for (key, &row) in self.keys.iter_mut().zip(&self.rows) {
+            *key = column.level(row).map_or(*key, |level| levels[level]);
+        }
+    }
+
+    /// Takes out the rows whose positions are marked.
+    pub fn split_off(&mut self, marks: &[bool]) -> Self {
+        fn take<T>(values: &mut Vec<T>, marks: &[bool]) -> Vec<T> {
+            let mut marks = marks.iter();
+            values.extract_if(.., |_| marks.next() == Some(&true)).collect()
+        }
+        let ids = self.ids.as_mut().map(|ids| take(ids, marks)).and_then(numbered);
+        self.ids = self.ids.take().and_then(numbered);
+        let (rows, keys) = (take(&mut self.rows, marks), take(&mut self.keys, marks));
+        Self { rows, ids, keys, rule: self.rule.clone() }
+    }
+
+    /// Whether some group has rows that are marked and rows that are not.
+    pub fn straddle(&self, marks: &[bool]) -> bool {
+        self.ids.as_ref().is_some_and(|ids| {
+            let mut sides = vec![None; ids.len()];
+            ids.iter().zip(marks).any(|(&id, mark)| sides[id].replace(mark) == Some(&!mark))
+        })
+    }
+
+    /// How these rows, which train, are held out.
+    pub fn describe(&self) -> String {
+        let groups = self.ids.iter().flatten().max().map(|last| count(last + 1, "group"));
+        match (&self.rule, groups) {
+            (Rule::Alone, _) => "Each row is held out alone, even if another equals it.".into(),
+            (Rule::Draws, _) => {
+                "Rows with identical features are common enough to count as independent draws; `group` can say otherwise.".into()
+            }
+            (Rule::Together(what, 0), None) => {
+                format!("No two training rows have {what}, so each is held out alone.")
+            }
+            (Rule::Together(what, common), groups) => {
+                let rows = count(self.rows.len(), "training row");
+                let groups = groups.unwrap_or_else(|| "as many groups".into());
+                let common = (*common > 0)
+                    .then(|| format!(" In the file, {} are too common for that.", count(*common, "row")));
+                format!("Rows with {what} are held out together: {rows} in {groups}.")
+                    + &common.unwrap_or_default()
+            }
+        }
     }
 }
 
-/// A row whose group is blank is alone.
-fn by_level(column: &Column, rows: &[usize]) -> Vec<usize> {
-    let mut first = vec![None; column.levels.len()];
-    let leader = |(at, &row)| column.level(row).map_or(at, |level| *first[level].get_or_insert(at));
-    numbered(rows.iter().enumerate().map(leader).collect())
-}
-
-/// Empty if no two rows are equal.
-fn by_features(features: &[&Column], rows: &[usize]) -> Vec<usize> {
-    // A key is a row's hash above its position. Sorting keys brings equal rows together, and
-    // comparing those makes the result exact.
-    const POSITION: u64 = (MAX_ROWS as u64).next_power_of_two() - 1;
-    const TILE: usize = 2048;
-    let mut keys = vec![0; rows.len()];
-    for (keys, rows) in keys.chunks_mut(TILE).zip(rows.chunks(TILE)) {
-        for column in features {
-            for (hash, &row) in keys.iter_mut().zip(rows) {
-                let bits = *hash ^ column.values[row].to_bits();
-                *hash = (bits ^ (bits >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-            }
-        }
+/// Turns labels into dense ids in order of first appearance, unless no two are alike.
+fn numbered(mut labels: Vec<usize>) -> Option<Vec<usize>> {
+    let (mut ids, mut groups) = (vec![None; labels.iter().max()? + 1], 0_u32);
+    for label in &mut labels {
+        let id = *ids[*label].get_or_insert(groups);
+        groups += u32::from(id == groups);
+        *label = id as usize;
     }
-    keys.iter_mut().zip(0..).for_each(|(key, at)| *key = *key & !POSITION | at);
-    keys.sort_unstable();
-
-    let at = |key: &u64| (key & POSITION) as usize;
-    let bits = |key: &u64| {
-        let row = rows[at(key)];
-        features.iter().map(move |column| column.values[row].to_bits())
-    };
-    let mut leaders = Vec::new();
-    for run in keys.chunk_by_mut(|a, b| a ^ b <= POSITION).filter(|run| run.len() > 1) {
-        run.sort_by(|a, b| bits(a).cmp(bits(b)));
-        for equal in run.chunk_by(|a, b| bits(a).eq(bits(b))).filter(|equal| equal.len() > 1) {
-            leaders.extend(leaders.len()..rows.len());
-            equal.iter().for_each(|key| leaders[at(key)] = at(&equal[0]));
-        }
-    }
-    numbered(leaders)
-}
-
-/// Turns each row's first equal row into a dense id.
-fn numbered(mut leaders: Vec<usize>) -> Vec<usize> {
-    let mut groups = 0;
-    for at in 0..leaders.len() {
-        let is_first = leaders[at] == at;
-        leaders[at] = if is_first { groups } else { leaders[leaders[at]] };
-        groups += usize::from(is_first);
-    }
-    leaders
+    (groups as usize != labels.len()).then_some(labels)
 }

@@ -173,12 +173,13 @@ fn inspection() {
 
     assert_eq!(look(table("ID (mm),x,y", 40, |at| format!("{},{at},1", at / 4))).group, None);
 
+    // A step of 7 shuffles the years, and one of 4 repeats five of them out of order.
     let time = |name: &str, step: usize| {
         look(table(&format!("{name},y"), 20, |at| format!("{},1", 1990 + at * step % 20))).time
     };
     assert_eq!(
-        [time("Year", 1), time("Year", 7), time("cooking time", 1)],
-        [Some("Year".into()), None, None]
+        [time("Year", 1), time("Year", 7), time("Year", 4), time("cooking time", 1)],
+        [Some("Year".into()), Some("Year".into()), None, None]
     );
     assert_eq!(look(table("date_of_birth,y", 9, |at| format!("199{at}-01-01,1"))).time, None);
 }

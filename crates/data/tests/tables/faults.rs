@@ -78,8 +78,9 @@ fn units_in_the_cells() {
 
 #[test]
 fn measurements_written_as_text() {
-    let column =
-        |cell: fn(usize) -> String| study(table("m,x,y", 30, |at| format!("{},{at},1", cell(at))));
+    let column = |cell: fn(usize) -> String| {
+        study(table("m,x,y", 30, |at| format!("{},{at}.5,1", cell(at))))
+    };
     column(|at| format!("{at} {}", ["kg", "g"][at % 2])).refuses(&["line 2", "Move the unit"]);
     column(|at| format!("{at}.5 kg/m3")).refuses(&["Move the unit"]);
     column(|at| format!("USD {at}.9")).refuses(&["Move the unit"]);

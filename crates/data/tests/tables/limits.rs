@@ -24,7 +24,7 @@ fn columns() {
 #[test]
 fn levels_and_classes() {
     let sites =
-        |levels: usize| study(table("site,x,y", 2 * levels, |at| format!("s{},{at},1", at / 2)));
+        |levels: usize| study(table("site,x,y", 2 * levels, |at| format!("s{},{at}.5,1", at / 2)));
     assert_eq!(sites(MAX_LEVELS).load().encoder.width(), MAX_LEVELS + 1);
     sites(MAX_LEVELS + 1).refuses(&["column \"site\"", "2,001 levels", "`ignore`"]);
     sites(MAX_LEVELS + 1).with(|spec| spec.group = Grouping::Column("site".into())).load();
@@ -42,7 +42,7 @@ fn the_length_of_a_row() {
 
 #[test]
 fn the_memory_budget() {
-    let mut sites = study(table("site,x,y", 3000, |at| format!("s{},{at},1", at / 3)));
+    let mut sites = study(table("site,x,y", 3000, |at| format!("s{},{at}.5,1", at / 3)));
     sites.memory = 1 << 20;
     sites.refuses(&["1,002 encoded columns", "budget is 1.0 MiB", "`memory`"]);
     let mut narrow = sites.with(|spec| spec.features = FeatureChoice::Only(strings(["x"])));

@@ -3,6 +3,7 @@
 mod blanks;
 mod cells;
 mod columnar;
+mod counters;
 mod decoding;
 mod encoding;
 mod faults;
@@ -11,8 +12,10 @@ mod limits;
 mod outliers;
 mod predicting;
 mod properties;
+mod replicates;
 mod saving;
 mod splitting;
+mod stability;
 mod study;
 mod summaries;
 mod workbooks;

@@ -61,7 +61,7 @@ fn the_whole_file_settles_the_order_of_dates() {
 
 #[test]
 fn a_wide_encoding_comes_in_small_batches_and_in_order() {
-    let sites = |rows| table("x,site,y", rows, |at| format!("{at},s{},1", at % 500));
+    let sites = |rows| table("x,site,y", rows, |at| format!("{at},s{},{at}", at % 500));
     let (batches, _) = batches(&sites(1000), &sites(10_000)).unwrap();
     assert!(
         batches.iter().all(|batch| batch.x.len() < 3 << 20 && batch.x.nrows() == batch.cells.len())

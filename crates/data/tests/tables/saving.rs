@@ -249,6 +249,6 @@ data.csv: 4 rows
   Categories: site name (2 levels)
   Skipped: 1 line above the header, 1 empty row
   Filled in 1 blank from the training rows.
-  Equal rows count as independent draws: no numeric feature has 30 distinct values.";
+  No two training rows have identical features, so each is held out alone.";
     assert_eq!(summary, expected);
 }

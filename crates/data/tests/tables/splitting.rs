@@ -22,6 +22,12 @@ fn test_targets(study: &Study) -> Vec<usize> {
     targets(&study.load().test.unwrap())
 }
 
+fn split_table(data: &Dataset) -> String {
+    let mut bytes = Vec::new();
+    data.write_split(&mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
+}
+
 /// Whether no value of `key` of the target is on both sides.
 fn is_apart(data: &Dataset, key: impl Fn(usize) -> usize) -> bool {
     let keys = |rows| targets(rows).into_iter().map(&key).collect::<HashSet<_>>();
@@ -67,21 +73,54 @@ fn classes_stay_in_proportion_and_each_keeps_a_training_row() {
     }
 }
 
+/// The constants are from a separate program, written from the definitions: SplitMix64, and the
+/// rows with the least draws.
 #[test]
-fn replicates_form_groups_on_fine_data_only() {
-    let twice =
-        |distinct: usize| table("x,y", 2 * distinct, |at| format!("{},{at}", at % distinct));
-    let fine = study(twice(30)).load();
-    assert_eq!(fine.train.groups, Some((0..30).chain(0..30).collect()));
-    assert_mentions(fine.summary, &["60 training rows in 30 groups"]);
-    let coarse = study(twice(29)).load();
-    assert_eq!(coarse.train.groups, None);
-    assert_mentions(coarse.summary, &["independent draws"]);
-    assert_eq!(study(twice(30)).with(|spec| spec.group = Grouping::Off).load().train.groups, None);
+fn the_hash_is_fixed() {
+    let text = table("x,site,y", 20, |at| format!("{at}.25,{},{at}", ["North", "South"][at % 2]));
+    let mut drawn = fifth(&text);
+    drawn.seed = 7;
+    let data = drawn.load();
+    assert_eq!(data.test.unwrap().lines, [2, 6, 14, 19]);
+    assert_eq!(data.train.keys[0], 0x4efc_e086_9229_b99c);
+    assert_eq!(data.train.folds(4), [2, 0, 2, 1, 3, 3, 1, 3, 3, 2, 2, 1, 0, 0, 0, 1]);
+}
 
-    assert!(is_apart(&fifth(&twice(50)).load(), |y| y % 50));
-    let numbered = table("id,x,y", 100, |at| format!("{at},{},{at}", at % 50));
-    assert!(is_apart(&fifth(&numbered).load(), |y| y % 50));
+#[test]
+fn an_id_is_unique_and_filled_in() {
+    let with_id = |text| study(text).with(|spec| spec.id = Some("code".into()));
+    assert_eq!(with_id("code,x,y\na,1,1\nb,2,2\n,3,\n").load().encoder.column_names(), ["x"]);
+    with_id("code,x,y\na,1,1\nb,2,2\n,3,3\n").refuses(&["line 4", "\"code\"", "blank"]);
+    with_id("code,x,y\na,1,1\nb,2,2\na,3,3\n").refuses(&["line 4", "line 2 too", "`group`"]);
+}
+
+#[test]
+fn a_column_can_give_the_split() {
+    let marked = |[a, b, c, d]: [&str; 4]| {
+        study(format!("x,side,y\n1,{a},1\n2,{b},2\n\n3,{c},3\n4,{d},4\n5,,\n"))
+            .with(|spec| spec.test = TestSet::Column("side".into()))
+    };
+    let data = marked(["Test", "train", "TRAIN", "test"]).load();
+    assert_eq!((data.encoder.width(), data.encoder.features[0].mean), (1, 2.5));
+    assert_eq!(split_table(&data), "line,repeat,fold\n2,1,test\n3,1,train\n5,1,train\n6,1,test\n");
+    marked(["test", "train", "", "train"]).refuses(&["line 5", "\"side\"", "blank"]);
+    marked(["1", "2", "1", "2"]).refuses(&["line 2", "\"1\"", "train or test", "folds"]);
+    marked(["train"; 4]).refuses(&["4 training rows and 0 test rows"]);
+    marked(["test"; 4]).refuses(&["0 training rows and 4 test rows"]);
+}
+
+#[test]
+fn the_lines_of_a_test_file_are_not_in_the_split() {
+    let data = study("x,y\n1,1\n2,2\n").with_test_file("x,y\n3,3\n").load();
+    assert_eq!(split_table(&data), "line,repeat,fold\n2,1,train\n3,1,train\n");
+}
+
+#[test]
+fn a_data_set_knows_its_size() {
+    let text = table("x,y", 1000, |at| format!("{}.5,{}", 1000 + at, 1000 + at));
+    // A row has x, y, a line and a key. A test row also has ten bytes of text in two cells.
+    assert_eq!(study(&text).load().bytes(), 1000 * 32);
+    assert_eq!(fifth(&text).load().bytes(), 1000 * 32 + 200 * (10 + 2 * 8));
 }
 
 #[test]
@@ -139,11 +178,13 @@ fn a_change_to_a_test_row_changes_nothing_that_trains() {
             at % 3
         )
     });
-    let before = fifth(&text).load();
+    let load = |text: &str| fifth(text).with(|spec| spec.id = Some("id".into())).load();
+    let before = load(&text);
     for &line in &before.test.unwrap().lines {
         let mut lines: Vec<&str> = text.lines().collect();
-        lines[line as usize - 1] = "7,1e5,6,new site,-4";
-        let after = fifth(&lines.join("\n")).load();
+        let changed = format!("{},1e5,6,new site,-4", line - 2);
+        lines[line as usize - 1] = &changed;
+        let after = load(&lines.join("\n"));
         assert_eq!((&after.encoder, &after.train), (&before.encoder, &before.train));
     }
 }

@@ -1,0 +1,108 @@
+//! Telling replicates from rows that are equal by chance.
+
+use super::{hash, scatter};
+use crate::spec::ColumnType;
+use crate::table::Column;
+
+/// A row's hash, and its position among the rows.
+type Entry = (u64, usize);
+
+/// The sets of rows that have identical features.
+pub(super) struct EqualRows {
+    /// Sorted, and without the rows that are alone.
+    entries: Vec<Entry>,
+    /// A set of this size is a common row: on one side alone, it would decide the score.
+    common: f64,
+    /// The mean size of the other sets, those of one row included.
+    copies: f64,
+}
+
+impl EqualRows {
+    pub fn new(hashes: &[u64]) -> Self {
+        let mut all: Vec<Entry> = hashes.iter().copied().zip(0..).collect();
+        all.sort_unstable_by_key(|entry| entry.0);
+        let common = all.len() as f64 / (sets(&all).count() as f64).sqrt().max(4.0);
+        let rare = || sets(&all).filter(|set| (set.len() as f64) < common);
+        let copies = rare().map(<[_]>::len).sum::<usize>() as f64 / rare().count().max(1) as f64;
+        let entries = sets(&all).filter(|set| set.len() > 1).flatten().copied().collect();
+        Self { entries, common, copies }
+    }
+
+    /// Each set's positions, and whether it is a common row.
+    pub fn sets(
+        &self,
+    ) -> impl Iterator<Item = (impl Iterator<Item = usize> + Clone, bool)> + Clone {
+        sets(&self.entries)
+            .map(|set| (set.iter().map(|entry| entry.1), set.len() as f64 >= self.common))
+    }
+
+    /// Whether the sets that are not common are replicates. Replicates are few and agree closely.
+    /// Independent draws are many and scatter, and meet only where the features take few values.
+    ///
+    /// A category counts as two values, since all its levels are one step apart. Taking two off the
+    /// sum leaves none for a sole category, whose rows only their equals can predict.
+    pub fn are_replicates(&self, features: &[&Column], targets: &[Column], rows: &[usize]) -> bool {
+        let rare = self.sets().filter(|(_, is_common)| !is_common);
+        if rare.clone().next().is_none() {
+            return false;
+        }
+        let rare = rare.map(|(set, _)| set.map(|at| rows[at]));
+        let bar = self.copies * scatter::within(targets, rare, rows).sqrt() + 2.0;
+        let mut values = 0;
+        features.iter().any(|column| {
+            let enough = if column.kind == ColumnType::Category { 2 } else { bar as usize + 1 };
+            values += column.distinct(rows, enough);
+            values as f64 > bar
+        })
+    }
+}
+
+fn sets(entries: &[Entry]) -> impl Iterator<Item = &[Entry]> + Clone {
+    entries.chunk_by(|a, b| a.0 == b.0)
+}
+
+/// The feature that only tells replicates apart, as `rep` = 1, 2, 3 does: without it a tenth of the
+/// rows or more repeat another, and their targets agree. `hashes` are those of all the features.
+pub(super) fn label<'a>(
+    features: &[&'a Column],
+    targets: &[Column],
+    rows: &[usize],
+    hashes: &[u64],
+) -> Option<&'a Column> {
+    /// The rows that are looked at, in whole sets.
+    const SAMPLE: usize = 2048;
+    /// Half the targets' standard deviation.
+    const MOST_SCATTER: f64 = 0.25;
+    let scatter_without = |column: &'a Column| {
+        let cell = hash::of_cells(column);
+        let without = |at: usize| (hashes[at].wrapping_sub(cell(rows[at])), at);
+        let is_sampled = |entry: &Entry| hash::is_sampled(entry.0, SAMPLE, rows.len());
+        let mut sample: Vec<Entry> = (0..rows.len()).map(without).filter(is_sampled).collect();
+        sample.sort_unstable_by_key(|&(hash, at)| (hash, hashes[at]));
+        let repeats = sample.len() - sets(&sample).count();
+        let with_label = sample.windows(2).filter(|two| hashes[two[0].1] == hashes[two[1].1]);
+        (repeats * 10 > sample.len() && with_label.count() * 10 < repeats).then(|| {
+            let sets = sets(&sample).map(|set| set.iter().map(|entry| rows[entry.1]));
+            (scatter::within(targets, sets, rows), column)
+        })
+    };
+    let candidates = features.iter().copied().filter(|c| features.len() > 1 && may_label(c, rows));
+    let agreeing = candidates.filter_map(scatter_without).filter(|found| found.0 < MOST_SCATTER);
+    agreeing.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, column)| column)
+}
+
+/// Whether a column holds a few words, or counts from 0 or 1.
+fn may_label(column: &Column, rows: &[usize]) -> bool {
+    const MOST: usize = 30;
+    if column.kind != ColumnType::Number {
+        return (2..=MOST).contains(&column.levels.len());
+    }
+    let mut counts = [0; MOST + 1];
+    let is_small = column.filled(rows).all(|value| {
+        let count = counts.get_mut(value as usize).filter(|_| value as usize as f64 == value);
+        count.map(|count| *count += 1).is_some()
+    });
+    // Every set has a first replicate, so no label is much commoner than the first.
+    let first = if counts[0] > 0 { counts[0] } else { counts[1] };
+    is_small && counts.iter().all(|&count| count <= 2 * first)
+}
