@@ -82,6 +82,10 @@ impl<'a> Entry<'a> {
         self.value.as_str().ok_or_else(|| self.expected("text in quotes"))
     }
 
+    pub fn string(&self) -> Checked<String> {
+        self.text().map(str::to_owned)
+    }
+
     pub fn flag(&self) -> Checked<bool> {
         self.value.as_bool().ok_or_else(|| self.expected("true or false, without quotes"))
     }
@@ -159,7 +163,7 @@ impl<'a> Entry<'a> {
     }
 
     pub fn texts(&self) -> Checked<Vec<String>> {
-        self.items().iter().map(|item| item.text().map(str::to_owned)).collect()
+        self.items().iter().map(Self::string).collect()
     }
 
     pub fn entries(&self) -> Checked<Vec<Self>> {

@@ -1,11 +1,13 @@
 //! Every key of the config: its section, the kinds of stage that it suits, and how it is read.
 
+use ridgebook_data::{DatasetSpec, FeatureChoice, TestSet};
 use ridgebook_experiments::Kernel;
-use ridgebook_experiments::settings::{Lambda, Loss, Select, SolverChoice, Stage};
+use ridgebook_experiments::settings::{Lambda, Select, SolverChoice, Stage};
 use ridgebook_experiments::stages::Kind;
 
 use super::edit::{self, Edit};
 use super::entry::{Checked, Entry, Fields};
+use super::values::{BELOW_LIMIT, LOSSES, MARKS, MISSING, ORDERS, RULES, SOLVERS};
 use super::{Options, limits, values};
 
 /// Keys apply in this order whatever the order written, so `folds` finds `select` in place.
@@ -13,13 +15,35 @@ use super::{Options, limits, values};
 pub const KEYS: &[Key] = &[
     key("title", Section::Top),
     option("seed", |options, e| e.whole(0..=u64::MAX).map(|seed| options.seed = seed)),
-    option("figures", |options, e| e.flag().map(|on| options.figures = on)),
+    option("figures", |options, e| e.flag().map(|on| options.figures = on)).unrecorded(),
     option("diagnostics", |options, e| e.flag().map(|on| options.diagnostics = on)),
     option("memory", |options, e| values::memory(e).map(|bytes| options.memory = bytes)),
     key("datasets", Section::Top),
     key("stages", Section::Top),
     key("claims", Section::Top),
     key("prose", Section::Top),
+
+    data("path", |spec, e| e.text().map(|path| spec.path = path.into())).unrecorded(),
+    data("target", |spec, e| values::columns(e).map(|names| spec.targets = names)),
+    data("test", |spec, e| e.text().map(|path| spec.test = TestSet::File(path.into()))).unrecorded(),
+    data("test_fraction", |spec, e| values::share(e).map(|share| spec.test = TestSet::Fraction(share))),
+    data("test_last", |spec, e| values::share(e).map(|share| spec.test = TestSet::Last(share))),
+    data("split", |spec, e| e.string().map(|name| spec.test = TestSet::Column(name))),
+    data("time", |spec, e| e.string().map(|name| spec.time = Some(name))),
+    data("features", |spec, e| values::columns(e).map(|names| spec.features = FeatureChoice::Only(names))),
+    data("ignore", |spec, e| e.texts().map(|names| spec.features = FeatureChoice::Ignore(names))),
+    data("types", |spec, e| e.by_column(values::column_type).map(|types| spec.types = types)),
+    data("labels", |spec, e| e.by_column(Entry::string).map(|labels| spec.labels = labels)).unrecorded(),
+    data("weight", |spec, e| e.string().map(|name| spec.weight = Some(name))),
+    data("group", |spec, e| values::grouping(e).map(|group| spec.group = group)),
+    data("id", |spec, e| e.string().map(|name| spec.id = Some(name))),
+    data("missing", |spec, e| e.choice(MISSING).map(|way| spec.missing = way)),
+    data("na", |spec, e| values::cell_list(e).map(|cells| spec.read.na = cells)).unrecorded(),
+    data("keep", |spec, e| values::cell_list(e).map(|cells| spec.read.keep = cells)),
+    data("below_limit", |spec, e| e.choice(BELOW_LIMIT).map(|way| spec.read.below_limit = Some(way))),
+    data("decimal", |spec, e| e.choice(MARKS).map(|mark| spec.read.decimal = Some(mark))).unrecorded(),
+    data("date_order", |spec, e| e.choice(ORDERS).map(|order| spec.read.date_order = Some(order))).unrecorded(),
+    data("sheet", |spec, e| e.string().map(|name| spec.read.sheet = Some(name))).unrecorded(),
 
     key("kind", Section::Stage),
     key("dataset", Section::Stage),
@@ -74,18 +98,10 @@ pub const KEYS: &[Key] = &[
     key("figures", Section::Prose),
 ];
 
-const LOSSES: &[(&str, Loss)] = &[("sum", Loss::Sum), ("mean", Loss::Mean)];
-const RULES: &[(&str, Select)] = &[
-    ("loo", Select::Loo),
-    ("gcv", Select::Gcv),
-    ("kfold", Select::Kfold { folds: 5 }),
-    ("test", Select::Test),
-];
-const SOLVERS: &[(&str, SolverChoice)] = &[
-    ("auto", SolverChoice::Auto),
-    ("exact", SolverChoice::Exact),
-    ("nystrom", SolverChoice::Nystrom),
-];
+/// Whether snapshots note a setting, which may be prefixed with its stage's or data set's name.
+pub fn is_recorded(setting: &str) -> bool {
+    KEYS.iter().all(|key| key.recorded || setting.rsplit('.').next() != Some(key.name))
+}
 
 pub fn has_kernel(kind: Kind) -> bool {
     kind != Kind::Ridge
@@ -105,6 +121,8 @@ pub struct Key {
     /// Whether it has an effect beside the stage's other settings, and in words when it does.
     pub has_effect: fn(&Stage) -> bool,
     pub needs: &'static str,
+    /// Whether snapshots note it. They leave out where the data is, and how it is read or drawn.
+    pub recorded: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -112,12 +130,14 @@ pub enum Read {
     /// It shapes the study, so the code that reads its section asks for it by name.
     ByName,
     Option(fn(&mut Options, &Entry) -> Checked<()>),
+    Dataset(fn(&mut DatasetSpec, &Entry) -> Checked<()>),
     Stage(fn(&Entry) -> Checked<Edit>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Section {
     Top,
+    Dataset,
     Stage,
     Range,
     Claims,
@@ -125,11 +145,23 @@ pub enum Section {
 }
 
 const fn key(name: &'static str, section: Section) -> Key {
-    Key { name, section, read: Read::ByName, suits: |_| true, has_effect: |_| true, needs: "" }
+    Key {
+        name,
+        section,
+        read: Read::ByName,
+        suits: |_| true,
+        has_effect: |_| true,
+        needs: "",
+        recorded: true,
+    }
 }
 
 const fn option(name: &'static str, set: fn(&mut Options, &Entry) -> Checked<()>) -> Key {
     Key { read: Read::Option(set), ..key(name, Section::Top) }
+}
+
+const fn data(name: &'static str, set: fn(&mut DatasetSpec, &Entry) -> Checked<()>) -> Key {
+    Key { read: Read::Dataset(set), ..key(name, Section::Dataset) }
 }
 
 const fn stage(name: &'static str, read: fn(&Entry) -> Checked<Edit>) -> Key {
@@ -137,6 +169,10 @@ const fn stage(name: &'static str, read: fn(&Entry) -> Checked<Edit>) -> Key {
 }
 
 impl Key {
+    const fn unrecorded(self) -> Self {
+        Self { recorded: false, ..self }
+    }
+
     const fn only(self, suits: fn(Kind) -> bool) -> Self {
         Self { suits, ..self }
     }

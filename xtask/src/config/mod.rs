@@ -23,6 +23,7 @@ use toml::de::DeTable;
 
 pub use datasets::DatasetConfig;
 use entry::{Entry, Fields};
+pub use keys::is_recorded;
 use keys::{Read, Section};
 pub use published::{Claim, GalleryFigure, Prose};
 pub use source::Source;
@@ -220,7 +221,7 @@ fn named_tables<'a>(top: &Fields<'a>, key: &str, problems: &mut Problems) -> Vec
 /// Where a key belongs that is valid elsewhere in the config.
 fn misplaced(key: &str, here: &[&str]) -> Option<String> {
     let homes = [
-        (datasets::KEYS.to_vec(), "it belongs in a `[datasets.NAME]` table"),
+        (Section::Dataset.names(), "it belongs in a `[datasets.NAME]` table"),
         (Section::Stage.names(), "it belongs in a `[stages.NAME]` table"),
         (Section::Top.names(), "it belongs at the top of the file, above the first table"),
     ];

@@ -1,12 +1,70 @@
-//! Values that take more than one form, such as a number, a list or a range.
+//! The forms that a value may take: a word among some, a number, a list or a range.
 
 use bytesize::ByteSize;
-use ridgebook_experiments::settings::{Bandwidths, Lambda, Query, Sigma, geometric};
+use ridgebook_data::{BelowLimit, CellList, ColumnType, DateOrder, DecimalMark, Grouping, Missing};
+use ridgebook_experiments::settings::{
+    Bandwidths, Lambda, Loss, Query, Select, Sigma, SolverChoice, geometric,
+};
 
 use super::entry::{Checked, Entry, Fields};
 use super::keys::Section;
-use super::limits;
 use super::source::Problems;
+use super::{DatasetConfig, limits};
+
+pub const MISSING: &[(&str, Missing)] =
+    &[("impute", Missing::Impute), ("drop", Missing::Drop), ("error", Missing::Error)];
+pub const BELOW_LIMIT: &[(&str, BelowLimit)] =
+    &[("half", BelowLimit::Half), ("limit", BelowLimit::Limit), ("zero", BelowLimit::Zero)];
+pub const MARKS: &[(&str, DecimalMark)] = &[(".", DecimalMark::Point), (",", DecimalMark::Comma)];
+pub const ORDERS: &[(&str, DateOrder)] =
+    &[("dmy", DateOrder::DayFirst), ("mdy", DateOrder::MonthFirst), ("ymd", DateOrder::YearFirst)];
+pub const LOSSES: &[(&str, Loss)] = &[("sum", Loss::Sum), ("mean", Loss::Mean)];
+pub const RULES: &[(&str, Select)] = &[
+    ("loo", Select::Loo),
+    ("gcv", Select::Gcv),
+    ("kfold", Select::Kfold { folds: 5 }),
+    ("test", Select::Test),
+];
+pub const SOLVERS: &[(&str, SolverChoice)] = &[
+    ("auto", SolverChoice::Auto),
+    ("exact", SolverChoice::Exact),
+    ("nystrom", SolverChoice::Nystrom),
+];
+
+pub fn columns(entry: &Entry) -> Checked<Vec<String>> {
+    entry.some(usize::MAX, Entry::string)
+}
+
+pub fn share(entry: &Entry) -> Checked<f64> {
+    entry.number("a share between 0 and 1, such as 0.2", |share| 0.0 < share && share < 1.0)
+}
+
+pub fn grouping(entry: &Entry) -> Checked<Grouping> {
+    if entry.value.as_bool() == Some(false) {
+        return Ok(Grouping::Off);
+    }
+    entry.string().map(Grouping::Column).map_err(|_| entry.expected("a column's name, or false"))
+}
+
+/// A list of cells, or a table of such lists by column.
+pub fn cell_list(entry: &Entry) -> Checked<CellList> {
+    let cells = |entry: &Entry| entry.items().iter().map(Entry::cell).collect::<Checked<_>>();
+    if entry.value.as_table().is_none() {
+        return cells(entry).map(CellList::from);
+    }
+    let mut by_column = entry.by_column(cells)?;
+    let everywhere = by_column.remove(DatasetConfig::EVERY_COLUMN).unwrap_or_default();
+    Ok(CellList { everywhere, by_column })
+}
+
+pub fn column_type(entry: &Entry) -> Checked<ColumnType> {
+    Entry { key: "type", ..entry.clone() }.choice(&[
+        ("number", ColumnType::Number),
+        ("category", ColumnType::Category),
+        ("date", ColumnType::Date),
+        ("boolean", ColumnType::Boolean),
+    ])
+}
 
 pub fn memory(entry: &Entry) -> Checked<u64> {
     let size = entry.value.as_str().filter(|size| size.contains(char::is_alphabetic));

@@ -19,7 +19,7 @@ pub use listing::Listing;
 pub use pins::{Pins, pin_key, row_digests};
 pub use store::{Standing, Store};
 
-use crate::config::Settings;
+use crate::config::{Settings, is_recorded};
 use crate::results::Results;
 use crate::storage::Digest;
 use crate::storage::sealed::{Format, Unreadable};
@@ -30,9 +30,6 @@ pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
 const FIRST_RELEASE: &str = "0.1.0";
 /// Among the settings, these hold the hashes of the rows.
 const DATA_KEYS: [&str; 2] = ["training data", "test data"];
-/// Settings that say where the data is, how to read it or how to draw it, and not what to compute.
-const UNRECORDED: &[&str] =
-    &["path", "test", "na", "decimal", "date_order", "sheet", "labels", "figures"];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Snapshot {
@@ -46,8 +43,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn new(results: &Results, settings: &Settings) -> Self {
-        let recorded = |key: &str| !UNRECORDED.contains(&key.rsplit('.').next().unwrap_or(key));
-        let mut settings: Settings = (settings.iter().filter(|(key, _)| recorded(key)))
+        let mut settings: Settings = (settings.iter().filter(|(key, _)| is_recorded(key)))
             .map(|(key, value)| (key.clone(), with_short_numbers(value)))
             .collect();
         let mut rows: Vec<_> =
