@@ -44,7 +44,7 @@ enum Command {
     /// Apply a stage's fitted model to new rows
     Predict(predict::Predict),
     /// Write a config for a data file
-    Init(init::Init),
+    Init(Box<init::Init>),
     /// Print what each release changed, with the steps to upgrade a study
     Changelog,
 }
