@@ -1,22 +1,13 @@
-//! Parquet and Arrow files, a piece at a time.
+//! The columns of a Parquet or Arrow file, and its rows in slices for the threads.
 
-use std::io;
-use std::sync::Arc;
-
-use polars::prelude::{
-    ArrowDataType, ArrowTimeUnit, FileMetadata, ParallelStrategy, ParquetReader, PolarsResult,
-    SerReader, Series, polars_bail,
-};
+use polars::prelude::{ArrowDataType, ParquetReader, SerReader, Series};
 use polars_arrow::datatypes::ArrowSchemaRef;
-use polars_arrow::io::ipc::read::{self as ipc, StreamState};
-use polars_arrow::record_batch::RecordBatch;
+use polars_arrow::io::ipc::read as ipc;
 
+use super::frames;
 use super::slice::{Slice, guarded};
-use super::source::{Bytes, Format, Reader};
+use super::source::{Bytes, Format};
 use crate::error::{DataError, Result};
-
-/// The values that are decoded from a Parquet file at once. A row group may hold any number.
-const FRAME_VALUES: usize = 1 << 21;
 
 pub(super) struct Columnar {
     bytes: Bytes,
@@ -25,9 +16,6 @@ pub(super) struct Columnar {
     /// The stored columns in the order of the table.
     order: Vec<usize>,
 }
-
-/// Some rows of the usable columns, in their stored order.
-type Frames = Box<dyn Iterator<Item = PolarsResult<Vec<Series>>> + Send>;
 
 impl Columnar {
     pub fn open(bytes: Bytes, format: Format) -> Result<Self> {
@@ -39,12 +27,16 @@ impl Columnar {
                 let pandas = notes.find(|note| note.key == "pandas").and_then(|n| n.value.clone());
                 Ok((reader.schema()?, pandas))
             }
-            Format::ArrowFile => Ok((ipc::read_file_metadata(&mut reader)?.schema, None)),
+            Format::ArrowFile => {
+                let metadata = ipc::read_file_metadata(&mut reader)?;
+                let notes = metadata.custom_schema_metadata.unwrap_or_default();
+                Ok((metadata.schema, notes.get("pandas").map(ToString::to_string)))
+            }
             _ => Ok((ipc::read_stream_metadata(&mut reader)?.schema.into(), None)),
         })?;
-        // pandas stores its index last, and writes it first in CSV.
+        // pandas stores its index last, and writes it first in CSV. A mere range starts with `{`.
         let index = pandas.as_deref().and_then(|json| json.split_once("\"index_columns\": ["));
-        let index = index.and_then(|(_, rest)| rest.split(']').next()).unwrap_or_default();
+        let index = index.and_then(|(_, rest)| rest.split([']', '{']).next()).unwrap_or_default();
         let names: Vec<_> = schema.iter_names().collect();
         let mut order: Vec<usize> = (0..names.len()).collect();
         order.sort_by_key(|&at| {
@@ -78,7 +70,7 @@ impl Columnar {
             (0..width).filter(|&at| self.unusable(at).is_none()).map(|at| self.order[at]).collect();
         usable.sort_unstable();
         let places: Vec<_> = self.order.iter().map(|at| usable.binary_search(at).ok()).collect();
-        let mut frames = guarded(|| self.frames(usable))?;
+        let mut frames = guarded(|| frames::read(&self.bytes, self.format, usable))?;
         let (mut frame, mut done) = (Vec::<Series>::new(), 0);
         let (mut line, mut has_ended) = (2, false);
         let height = |frame: &[Series]| frame.first().map_or(0, |column| column.len());
@@ -105,63 +97,6 @@ impl Columnar {
             has_ended = !slice.as_ref().is_ok_and(|slice| !slice.is_last);
             Some(slice)
         }))
-    }
-
-    fn frames(&self, columns: Vec<usize>) -> PolarsResult<Frames> {
-        let mut reader = self.bytes.open().map_err(io::Error::other)?;
-        let series = |batch: RecordBatch| {
-            let (schema, arrays) = batch.into_schema_and_arrays();
-            schema.iter_values().zip(arrays).map(Series::try_from).collect()
-        };
-        Ok(match self.format {
-            Format::Parquet => self.parquet_frames(ParquetReader::new(reader), columns)?,
-            Format::ArrowFile => {
-                let metadata = ipc::read_file_metadata(&mut reader)?;
-                let batches = ipc::FileReader::new(reader, metadata, Some(columns), None);
-                Box::new(batches.map(move |batch| series(batch?)))
-            }
-            _ => {
-                let metadata = ipc::read_stream_metadata(&mut reader)?;
-                let batches = ipc::StreamReader::new(reader, metadata, Some(columns));
-                Box::new(batches.map(move |state| match state? {
-                    StreamState::Some(batch) => series(batch),
-                    StreamState::Waiting => {
-                        polars_bail!(ComputeError: "the stream has no end mark")
-                    }
-                }))
-            }
-        })
-    }
-
-    fn parquet_frames(
-        &self,
-        mut reader: ParquetReader<Reader>,
-        columns: Vec<usize>,
-    ) -> PolarsResult<Frames> {
-        let (metadata, bytes) = (reader.get_metadata()?.clone(), self.bytes.clone());
-        // Parquet stores whole seconds as milliseconds, which polars takes for seconds if it sees
-        // the Arrow schema. So such a column is read again without it.
-        let bare = Arc::new(FileMetadata { key_value_metadata: None, ..(*metadata).clone() });
-        let in_seconds: Vec<bool> = (self.schema.iter_values())
-            .map(|field| field.dtype == ArrowDataType::Time32(ArrowTimeUnit::Second))
-            .collect();
-        let (total, rows) = (metadata.num_rows, FRAME_VALUES.div_ceil(columns.len()).max(1024));
-        Ok(Box::new((0..total).step_by(rows).map(move |first| {
-            let read =
-                |metadata: &Arc<FileMetadata>, columns: Vec<usize>| -> PolarsResult<Vec<Series>> {
-                    let mut reader = ParquetReader::new(bytes.open().map_err(io::Error::other)?)
-                        .with_projection(Some(columns))
-                        .with_slice(Some((first, rows.min(total - first))))
-                        .read_parallel(ParallelStrategy::None);
-                    reader.set_metadata(metadata.clone());
-                    Ok(reader.finish()?.materialized_column_iter().cloned().collect())
-                };
-            let mut frame = read(&metadata, columns.clone())?;
-            for (series, &at) in frame.iter_mut().zip(&columns).filter(|(_, at)| in_seconds[**at]) {
-                *series = read(&bare, vec![at])?.remove(0);
-            }
-            Ok(frame)
-        })))
     }
 }
 

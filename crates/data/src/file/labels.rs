@@ -35,7 +35,7 @@ pub(super) fn is_mostly_text<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
 }
 
 fn is_value(cell: &str) -> bool {
-    matches!(CellReader::default().read(cell), Cell::Number(..) | Cell::Date(_))
+    matches!(CellReader::default().read(cell), Cell::Number(..) | Cell::Below(..) | Cell::Date(_))
 }
 
 fn is_text(cell: &str) -> bool {

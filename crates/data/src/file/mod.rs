@@ -6,11 +6,13 @@
 mod block;
 mod chunks;
 mod columnar;
+mod frames;
 mod grid;
 mod labels;
 mod layout;
 mod separator;
 mod sheet;
+mod sheet_choice;
 mod slice;
 mod source;
 mod spelling;
@@ -31,7 +33,7 @@ pub(crate) use separator::Separator;
 use slice::Slice;
 use source::{Bytes, Format};
 use text::Text;
-use workbook::{Workbook, Worksheet};
+use workbook::Workbook;
 
 use crate::error::{DataError, Result, quoted};
 use crate::{names, parallel};
@@ -67,6 +69,7 @@ enum Contents {
 }
 
 /// Some rows that are read, and not yet split into cells.
+#[derive(Clone)]
 enum Piece {
     Text(Chunk),
     Columnar(Slice),
@@ -113,52 +116,6 @@ impl TableFile {
         let (text, mut head) = (Text::new(bytes)?, String::new());
         text.open()?.read(&mut head, HEAD_BYTES, 1)?;
         Ok(Self::new(Layout::find(&head, sought)?, Contents::Text(text)))
-    }
-
-    /// Takes the `wanted` sheet if there is one of that name, or else the visible one with the columns.
-    fn of_workbook(mut book: Workbook, sought: &[&str], wanted: Option<&str>) -> Result<Self> {
-        let (sheets, visible): (Vec<String>, Vec<bool>) = book.worksheets().into_iter().unzip();
-        let named = wanted.and_then(|wanted| names::find(&sheets, wanted));
-        let missing_sheet = (wanted.filter(|_| named.is_none()))
-            .map(|wanted| names::unknown("sheet", &sheets, wanted).for_key("sheet"));
-        let mut failure = DataError::new("the workbook shows no worksheet", "Save it again");
-        let mut best = Vec::<(Self, _)>::new();
-        for at in (0..sheets.len()).filter(|&at| named.map_or(visible[at], |named| at == named)) {
-            let Worksheet { text, uncomputed } = book.worksheet(&sheets[at])?;
-            match Self::of_text(text, sought) {
-                Err(error) => failure = error,
-                Ok(file) => {
-                    let known = file.layout.known;
-                    best.retain(|(rival, _)| rival.layout.known >= known);
-                    if best.first().is_none_or(|(rival, _)| known >= rival.layout.known.max(1)) {
-                        best.push((Self { sheet: Some(sheets[at].clone()), ..file }, uncomputed));
-                    }
-                }
-            }
-        }
-        let rivals: Vec<&String> =
-            best.iter().filter_map(|(file, _)| file.sheet.as_ref()).collect();
-        if rivals.len() > 1 {
-            return Err(missing_sheet.unwrap_or(DataError::new(
-                format!("the sheets {} all hold the columns", names::list(&rivals, 10)),
-                format!("Choose one, as in `sheet = {:?}`", rivals[0]),
-            )));
-        }
-        let (file, uncomputed) = best.pop().ok_or(failure)?;
-        if file.layout.known > 0 {
-            file.check_formulas(&uncomputed)?;
-        }
-        Ok(Self { missing_sheet, ..file })
-    }
-
-    /// A program that writes formulas leaves it to a spreadsheet to compute them.
-    fn check_formulas(&self, uncomputed: &[(u64, usize)]) -> Result<()> {
-        let in_table =
-            |&&(line, at): &&(u64, usize)| line >= self.layout.line && at < self.names.len();
-        let Some(&(line, at)) = uncomputed.iter().find(in_table) else { return Ok(()) };
-        let fix = "Open the workbook in a spreadsheet, recalculate it and save it as .xlsx";
-        let error = DataError::new("the cell's formula has never been computed", fix);
-        Err(error.on_line(line).in_column(&self.names[at]))
     }
 
     /// Refuses a column whose stored type is no value of a table, such as a list.
@@ -241,12 +198,25 @@ impl TableFile {
         wave: Vec<Result<Piece>>,
         work: &(impl Fn(Block) -> Result<T> + Sync),
     ) -> Vec<Result<T>> {
+        let columns = self.names.len();
+        // Adding up every row takes a pass of its own, which a file without a sign of summaries is
+        // spared. The first wave comes here first.
+        let starts_with_summaries = || {
+            let first = wave.iter().take(1).map(|piece| self.parse(piece.clone()?));
+            !self.keeps_totals && summaries::find(first, columns, true) != Ok(Vec::new())
+        };
+        let everywhere = *self.starts_with_summaries.get_or_init(starts_with_summaries);
+        // This pass uses no other thread, since those may be waiting for it.
+        let find =
+            || summaries::find(self.pass()?.0.map(|piece| self.parse(piece?)), columns, everywhere);
         parallel::map(wave, true, |piece| {
             let mut block = self.parse(piece?)?;
-            if !self.keeps_totals {
-                self.skip_summaries(&mut block)?;
+            if everywhere || (!self.keeps_totals && summaries::is_suspect(&block, columns)) {
+                block.skip_summaries(
+                    self.summaries.get_or_init(find).as_ref().map_err(DataError::clone)?,
+                );
             }
-            block.measure(self.names.len());
+            block.measure(columns);
             block.beyond_ascii |= self.beyond_ascii.fetch_or(block.beyond_ascii, Ordering::Relaxed);
             work(block)
         })
@@ -262,23 +232,6 @@ impl TableFile {
         };
         block.skip_labels(self.names.len());
         Ok(block)
-    }
-
-    /// Adding up every row takes a pass of its own, which a file without a sign of summaries is spared.
-    fn skip_summaries(&self, block: &mut Block) -> Result<()> {
-        // These passes use no other thread, since those may be waiting here.
-        let search = |blocks: usize, everywhere: bool| {
-            let blocks = self.pass()?.0.take(blocks).map(|piece| self.parse(piece?));
-            summaries::find(blocks, self.names.len(), everywhere)
-        };
-        let starts_with_summaries = || search(1, true) != Ok(Vec::new());
-        let everywhere = *self.starts_with_summaries.get_or_init(starts_with_summaries);
-        let is_whole = block.is_first && block.is_last;
-        if everywhere || (!is_whole && summaries::is_suspect(block, self.names.len())) {
-            let lines = self.summaries.get_or_init(|| search(usize::MAX, everywhere));
-            block.skip_summaries(lines.as_ref().map_err(DataError::clone)?);
-        }
-        Ok(())
     }
 }
 

@@ -14,6 +14,7 @@ use crate::error::{DataError, Result};
 use crate::limits::MAX_HELD_BYTES;
 
 /// Some consecutive rows.
+#[derive(Clone)]
 pub(super) struct Slice {
     /// Runs of rows, each with the usable columns.
     pub parts: Vec<Vec<Series>>,
@@ -128,6 +129,6 @@ pub(super) fn guarded<T>(read: impl FnOnce() -> PolarsResult<T>) -> Result<T> {
         Ok(Err(error)) => format!(" ({})", error.to_string().lines().next().unwrap_or_default()),
         Err(_) => String::new(),
     };
-    let problem = format!("the Parquet or Arrow file is cut short or damaged{cause}");
-    Err(DataError::new(problem, "Copy or save it again"))
+    let problem = format!("the Parquet or Arrow file is cut short or cannot be read{cause}");
+    Err(DataError::new(problem, "Copy it again, or save it again as Parquet"))
 }

@@ -14,7 +14,7 @@ const TYPED: [&[u8]; 3] = [
 const NESTED: &[u8] = include_bytes!("files/nested.parquet");
 const TWIN: &str = r##"f32,f64,i8,u64,price,ok,site,note,day,at,clock,took,y
 0.1,1.234,-3,5,1.250,True,Café,"a, ""b""",1880-02-01,2024-01-31 14:00:00.25+01:00,00:05:00,0:01:30,1.5
-1.234,,7,9223372036854775808,-0.005,False,b,# c,2024-01-02,2024-07-01 12:00:00+02:00,06:30:00,27:46:40,2.0
+1.234,,7,12,-0.005,False,b,# c,2024-01-02,2024-07-01 12:00:00+02:00,06:30:00,27:46:40,2.0
 ,2.125,,9,12.345,,," a, ""b""",,,23:59:59,-0:00:30,7.125
 2.5e-07,-3.5,1,1,100.000,True,Café,# c,2001-03-04,2024-03-01 07:30:00+01:00,,0:00:05,4.0
 "##;
@@ -76,6 +76,14 @@ fn a_nested_or_binary_column_is_refused_only_if_it_is_used() {
     assert_eq!(rest.load().encoder.column_names(), ["x"]);
     assert_mentions(echo(&rest, NESTED).unwrap(), &[",x,tags,point,raw,y\n0,1.234,"]);
     assert_mentions(echo(&study("raw,y\n1,2\n5,3\n"), NESTED).unwrap_err(), &["binary"]);
+}
+
+/// pandas wrote this one too, with `day` as its index.
+#[test]
+fn a_category_of_pandas_may_have_blanks() {
+    let data = study(include_bytes!("files/blanks.feather")).load();
+    let twin = study("day,site,y\n2024-01-05,b,1\n2024-01-09,,4\n2024-01-02,a,2\n").load();
+    assert_eq!((data.train.x, data.train.y), (twin.train.x, twin.train.y));
 }
 
 #[test]

@@ -84,6 +84,7 @@ fn a_row_that_is_only_named_like_a_summary_is_never_lost() {
     let grade = |at: usize| ["Good", "Average", "Poor"][at * at % 7 % 3];
     let grades = table("grade,x,y", 300, |at| format!("{},{},{}", grade(at), at % 3, at % 4));
     assert_eq!(study(grades).load().train.len(), 300);
+    assert_eq!(study(samples(10) + "All Saints,4,2\nOther,1,1\n").load().train.len(), 12);
     study(samples(10) + "Total,7,3\n").refuses(&["line 12", "\"Total\"", "another name"]);
     assert_eq!(study(samples(10) + "Total SA,7,3\n").load().train.len(), 11);
 }
@@ -96,6 +97,7 @@ fn totals_that_do_not_add_up_the_rows_above_are_refused() {
         |name, x, y| if name == "East" { stale(name, 7, 9) } else { stale(name, x, y) },
     ))
     .refuses(&["line 28", "\"East Total\""]);
+    study(regions(8, |name, _, _| stale(name, 400, 2000))).refuses(&["line 10"]);
     let on_top = format!("y\n{}", grand_total(8, "Total"));
     study(regions(8, |_, _, _| String::new()).replacen("y\n", &on_top, 1)).refuses(&["line 2"]);
 }

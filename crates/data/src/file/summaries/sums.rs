@@ -28,8 +28,8 @@ pub(super) struct Sums {
 struct Sum {
     total: f64,
     terms: f64,
-    /// The least and the most of the terms and 0.
-    bounds: (f64, f64),
+    /// The largest size of a number in a row that has no label.
+    largest: f64,
 }
 
 /// How a row's numbers stand to the sums, or to the means, of some rows.
@@ -39,7 +39,7 @@ pub(super) struct Agreement {
     pub matches: usize,
     /// The digits of the matches that are no matter of course.
     pub digits: f64,
-    /// The least ratio of a matching sum to any number of its column.
+    /// The most times that a matching sum is larger than any number of its column.
     pub excess: f64,
 }
 
@@ -52,13 +52,29 @@ impl Sums {
         self.rows += 1;
         for (sum, &value) in self.columns.as_flattened_mut().iter_mut().zip(row.as_flattened()) {
             if !value.is_nan() {
-                let bounds = (sum.bounds.0.min(value), sum.bounds.1.max(value));
-                *sum = Sum { total: sum.total + value, terms: sum.terms + 1.0, bounds };
+                (sum.total, sum.terms) = (sum.total + value, sum.terms + 1.0);
             }
         }
     }
 
-    /// The sums of the rows that are not among `part`. The bounds stay those of all rows.
+    /// Notes the sizes of an ordinary row's numbers.
+    pub fn widen(&mut self, row: &[Number]) {
+        for (sum, value) in self.columns.as_flattened_mut().iter_mut().zip(row.as_flattened()) {
+            sum.largest = sum.largest.max(value.abs());
+        }
+    }
+
+    /// Whether, in most columns, the mean of `others` is over twice the largest ordinary number.
+    pub fn is_dwarfed_by(&self, others: &Self) -> bool {
+        let pairs = self.columns.as_flattened().iter().zip(others.columns.as_flattened());
+        let pairs = pairs.filter(|(own, other)| own.terms > 0.0 && other.terms > 0.0);
+        let large = pairs
+            .clone()
+            .filter(|(own, other)| other.total.abs() / other.terms > 2.0 * own.largest);
+        large.count() * 2 > pairs.count()
+    }
+
+    /// The sums of the rows that are not among `part`.
     pub fn less(&self, part: &Self) -> Self {
         let mut rest = Self { rows: self.rows - part.rows, columns: self.columns.clone() };
         for (sum, part) in
@@ -80,10 +96,9 @@ impl Sums {
     pub fn as_total(&self, since: &Self, row: &[Number], slack: f64) -> Agreement {
         self.compare(since, row, |value, sum| {
             let error = (value - sum.total).abs();
-            let is_near = error <= 0.5 + slack * value.abs() && {
-                error <= step(value).min(1.0) / 2.0 + slack * value.abs()
-            };
-            let excess = value.abs() / sum.bounds.1.max(-sum.bounds.0);
+            let error_left = error - slack * value.abs();
+            let is_near = error_left <= 0.5 && error_left <= step(value).min(1.0) / 2.0;
+            let excess = value.abs() / sum.largest;
             let digits = || (value.abs() / step(value).max(2.0 * error)).log10().max(0.0);
             is_near.then(|| (digits(), excess))
         })
@@ -106,7 +121,7 @@ impl Sums {
         row: &[Number],
         matching: impl Fn(f64, Sum) -> Option<(f64, f64)>,
     ) -> Agreement {
-        let mut agreement = Agreement { excess: f64::INFINITY, ..Agreement::default() };
+        let mut agreement = Agreement::default();
         for (at, number) in row.iter().enumerate().filter(|(_, number)| is_number(number)) {
             let found = (0..2).find_map(|mark| {
                 let (now, then) = (self.columns[at][mark], since.columns[at][mark]);
@@ -118,7 +133,7 @@ impl Sums {
             if let Some((digits, excess)) = found {
                 agreement.matches += 1;
                 agreement.digits += digits;
-                agreement.excess = agreement.excess.min(excess);
+                agreement.excess = agreement.excess.max(excess);
             }
         }
         agreement
@@ -126,6 +141,11 @@ impl Sums {
 }
 
 impl Agreement {
+    /// Whether chance is out of the question, even among many rows of one label.
+    pub fn is_certain(self) -> bool {
+        self.has(4.0) && self.excess > 1.0
+    }
+
     pub fn is_full(self) -> bool {
         self.matches > 0 && self.matches == self.numbers
     }
@@ -142,7 +162,8 @@ fn step(value: f64) -> f64 {
         return 1.0;
     }
     let first = value.abs().log10().floor() as i32;
-    let mut steps = (0..12).map(|digit| 10f64.powi(first - digit));
+    let mut steps =
+        std::iter::successors(Some(10f64.powi(first)), |step| Some(step / 10.0)).take(12);
     let divides = |step: &f64| (value - (value / step).round() * step).abs() <= 1e-14 * value.abs();
     steps.find(divides).unwrap_or(1e-11 * value.abs())
 }

@@ -1,0 +1,102 @@
+//! The runs of rows that a summary may cover, and whether a row sums up one of them.
+
+use super::row::Row;
+use super::sums::{Agreement, Sums};
+use super::words::Promise;
+
+/// A row below a summary may sum up as many of the latest groups as this, or all of them.
+const MOST_GROUPS: usize = 200;
+
+pub(super) struct Groups {
+    /// The sums of the rows of data so far.
+    pub sums: Sums,
+    /// Whether a summary has come since the last of them.
+    pub is_closed: bool,
+    /// The sums at the start of the table, and after each summary that no later one covers.
+    starts: Vec<Sums>,
+    /// The first cell of the latest rows of data, and the sums above the first row that has it.
+    run: (String, Sums),
+}
+
+impl Groups {
+    pub fn new(columns: usize) -> Self {
+        let none = Sums::new(columns);
+        Self {
+            sums: none.clone(),
+            is_closed: false,
+            starts: vec![none.clone()],
+            run: (String::new(), none),
+        }
+    }
+
+    /// The sums of no rows.
+    pub fn none(&self) -> &Sums {
+        &self.starts[0]
+    }
+
+    pub fn count(&self) -> usize {
+        self.starts.len()
+    }
+
+    pub fn add(&mut self, row: &Row<'_>) {
+        if std::mem::take(&mut self.is_closed) {
+            self.starts.push(self.sums.clone());
+        }
+        if row.first_cell() != self.run.0 {
+            row.first_cell().clone_into(&mut self.run.0);
+            self.run.1.clone_from(&self.sums);
+        }
+        self.sums.add(row.numbers);
+        self.sums.widen(row.numbers);
+    }
+
+    /// Joins the groups from `first` on, which a summary covers.
+    pub fn close(&mut self, first: usize) {
+        self.starts.truncate(first + 1);
+        self.is_closed = true;
+    }
+
+    /// The groups from which a row may sum up, latest first, each with the sums above it.
+    fn spans(&self) -> impl Iterator<Item = (usize, &Sums)> {
+        let latest = self.starts.iter().enumerate().skip(1).rev();
+        let latest = latest.take(if self.is_closed { MOST_GROUPS } else { 1 });
+        latest.chain([(0, self.none())]).filter(|(_, start)| start.rows < self.sums.rows)
+    }
+
+    /// The first group that a labelled row sums up. A total may hold means, as of prices.
+    pub fn summed(&self, row: &Row<'_>, promise: Promise) -> Option<(usize, Agreement)> {
+        let spans = self.spans().chain([(self.count() - 1, &self.run.1)]);
+        let agreements = spans.flat_map(|(first, start)| {
+            let total =
+                (promise == Promise::Total).then(|| self.sums.as_total(start, row.numbers, 0.005));
+            let mean = (promise <= Promise::Mean).then(|| self.sums.as_mean(start, row.numbers));
+            total.into_iter().chain(mean).map(move |agreement| (first, agreement))
+        });
+        let agreements = agreements.filter(|(_, found)| found.is_full() || found.has(1.5));
+        agreements.max_by(|a, b| a.1.digits.total_cmp(&b.1.digits))
+    }
+
+    /// Every row is put to this test, so it asks for more digits than chance gives in a large file.
+    pub fn summed_without_label(&self, row: &Row<'_>) -> Option<usize> {
+        let has_summaries = self.count() > 1 || self.is_closed;
+        let is_summary = |&(_, start): &(usize, &Sums)| {
+            let rows = self.sums.rows - start.rows;
+            let total = self.sums.as_total(start, row.numbers, 1e-4);
+            // A sum that is far larger than its terms is no chance.
+            let digits = match total.excess {
+                4.0.. if total.is_full() => 2.0,
+                2.5.. => 4.0,
+                _ if !(total.is_full() && rows > 1 && row.stands_out()) => f64::INFINITY,
+                _ if has_summaries => 4.0,
+                _ => 8.0,
+            };
+            // Equal rows are their own mean.
+            total.has(digits)
+                || (rows > 2 && row.stands_out() && !row.repeats() && {
+                    let mean = self.sums.as_mean(start, row.numbers);
+                    mean.is_full() && mean.has(8.0)
+                })
+        };
+        self.spans().find(is_summary).map(|(first, _)| first)
+    }
+}
