@@ -72,27 +72,23 @@ impl Groups {
         }
         let equal = EqualRows::new(keys);
         let are_replicates = is_wanted && equal.are_replicates(&features, &sample.targets, rows);
-        let mut leaders: Vec<usize> = (0..if are_replicates { rows.len() } else { 0 }).collect();
+        // Their targets tell the other equal rows apart, as far as anything can.
         let others: Vec<_> =
             sample.targets.iter().chain(&sample.weight).map(hash::of_cells).collect();
         let mut apart = 0;
-        for (set, is_common) in equal.sets() {
-            let leader = set.clone().next().filter(|_| are_replicates && !is_common);
-            for at in set {
-                if let Some(leader) = leader {
-                    leaders[at] = leader;
-                } else {
-                    // Their targets tell these rows apart, as far as anything can.
-                    keys[at] = others.iter().fold(keys[at], |sum, c| sum.wrapping_add(c(rows[at])));
-                    apart += 1;
-                }
-            }
+        for at in equal.sets(true).chain(equal.sets(false).filter(|_| !are_replicates)).flatten() {
+            keys[at] = others.iter().fold(keys[at], |sum, cell| sum.wrapping_add(cell(rows[at])));
+            apart += 1;
         }
-        self.ids = numbered(leaders);
-        self.rule = match is_wanted {
-            false => Rule::Alone,
-            true if apart > 0 && !are_replicates => Rule::Draws,
-            true => Rule::Together(what, apart),
+        (self.rule, self.ids) = if !is_wanted {
+            (Rule::Alone, None)
+        } else if are_replicates {
+            (Rule::Together(what, apart), numbered(equal.labels(rows.len())))
+        } else if apart == 0 {
+            (Rule::Together(what, 0), None)
+        } else {
+            let duplicates = equal.duplicates(keys, &sample.targets[0], rows);
+            (Rule::Draws, duplicates.and_then(|sets| numbered(sets.labels(rows.len()))))
         };
     }
 
@@ -155,8 +151,9 @@ impl Groups {
         let groups = self.ids.iter().flatten().max().map(|last| count(last + 1, "group"));
         match (&self.rule, groups) {
             (Rule::Alone, _) => "Each row is held out alone, even if another equals it.".into(),
-            (Rule::Draws, _) => {
-                "Rows with identical features are common enough to count as independent draws; `group` can say otherwise.".into()
+            (Rule::Draws, groups) => {
+                let unless = groups.map_or("", |_| ", unless their targets are identical too");
+                format!("Rows with identical features count as independent draws{unless}.")
             }
             (Rule::Together(what, 0), None) => {
                 format!("No two training rows have {what}, so each is held out alone.")
@@ -164,8 +161,9 @@ impl Groups {
             (Rule::Together(what, common), groups) => {
                 let rows = count(self.rows.len(), "training row");
                 let groups = groups.unwrap_or_else(|| "as many groups".into());
-                let common = (*common > 0)
-                    .then(|| format!(" In the file, {} are too common for that.", count(*common, "row")));
+                let common = (*common > 0).then(|| {
+                    format!(" In the file, {} are too common for that.", count(*common, "row"))
+                });
                 format!("Rows with {what} are held out together: {rows} in {groups}.")
                     + &common.unwrap_or_default()
             }

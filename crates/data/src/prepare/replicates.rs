@@ -13,7 +13,8 @@ pub(super) struct EqualRows {
     entries: Vec<Entry>,
     /// A set of this size is a common row: on one side alone, it would decide the score.
     common: f64,
-    /// The mean size of the other sets, those of one row included.
+    /// The mean size of the other sets, those of one row included, plus twice their variance:
+    /// chance makes sets uneven, and a design does not.
     copies: f64,
 }
 
@@ -22,18 +23,43 @@ impl EqualRows {
         let mut all: Vec<Entry> = hashes.iter().copied().zip(0..).collect();
         all.sort_unstable_by_key(|entry| entry.0);
         let common = all.len() as f64 / (sets(&all).count() as f64).sqrt().max(4.0);
-        let rare = || sets(&all).filter(|set| (set.len() as f64) < common);
-        let copies = rare().map(<[_]>::len).sum::<usize>() as f64 / rare().count().max(1) as f64;
+        let sizes = sets(&all).map(|set| set.len() as f64).filter(|&size| size < common);
+        let [count, sum, squares] =
+            sizes.fold([0.0_f64; 3], |[n, sum, squares], k| [n + 1.0, sum + k, squares + k * k]);
+        let mean = sum / count.max(1.0);
+        let copies = mean + 2.0 * (squares / count.max(1.0) - mean * mean);
         let entries = sets(&all).filter(|set| set.len() > 1).flatten().copied().collect();
         Self { entries, common, copies }
     }
 
-    /// Each set's positions, and whether it is a common row.
+    /// The positions in each set that is a common row, or in each that is not.
     pub fn sets(
         &self,
-    ) -> impl Iterator<Item = (impl Iterator<Item = usize> + Clone, bool)> + Clone {
-        sets(&self.entries)
-            .map(|set| (set.iter().map(|entry| entry.1), set.len() as f64 >= self.common))
+        is_common: bool,
+    ) -> impl Iterator<Item = impl Iterator<Item = usize> + Clone> + Clone {
+        let chosen = move |set: &&[Entry]| (set.len() as f64 >= self.common) == is_common;
+        sets(&self.entries).filter(chosen).map(|set| set.iter().map(|entry| entry.1))
+    }
+
+    /// Labels `rows` rows so that each set that is not common shares a label.
+    pub fn labels(&self, rows: usize) -> Vec<usize> {
+        let mut labels: Vec<usize> = (0..rows).collect();
+        for mut set in self.sets(false) {
+            let first = set.next().expect("a set has rows");
+            set.for_each(|at| labels[at] = first);
+        }
+        labels
+    }
+
+    /// Among independent draws, the rows that were entered twice: those that have one target too,
+    /// if that takes too many values for chance to do it. `hashes` cover features and targets.
+    pub fn duplicates(&self, hashes: &[u64], target: &Column, rows: &[usize]) -> Option<Self> {
+        let exceeds = |bar: f64| target.distinct(rows, bar as usize + 1) as f64 > bar;
+        let twins = (self.copies > 1.0 && exceeds(self.copies)).then(|| Self::new(hashes));
+        // A target that the features fix is equal in every set, and shows nothing.
+        twins.filter(|twins| {
+            2.0 * twins.copies <= self.copies && exceeds(self.copies * twins.copies)
+        })
     }
 
     /// Whether the sets that are not common are replicates. Replicates are few and agree closely.
@@ -42,11 +68,10 @@ impl EqualRows {
     /// A category counts as two values, since all its levels are one step apart. Taking two off the
     /// sum leaves none for a sole category, whose rows only their equals can predict.
     pub fn are_replicates(&self, features: &[&Column], targets: &[Column], rows: &[usize]) -> bool {
-        let rare = self.sets().filter(|(_, is_common)| !is_common);
-        if rare.clone().next().is_none() {
+        if self.sets(false).next().is_none() {
             return false;
         }
-        let rare = rare.map(|(set, _)| set.map(|at| rows[at]));
+        let rare = self.sets(false).map(|set| set.map(|at| rows[at]));
         let bar = self.copies * scatter::within(targets, rare, rows).sqrt() + 2.0;
         let mut values = 0;
         features.iter().any(|column| {

@@ -64,18 +64,32 @@ fn subjects_with_fine_features_stay_together_though_their_visits_scatter() {
     assert_eq!(groups(&study(table("a,b,y", 300, row)).load().train), 30);
 }
 
+/// Answers with 40 possible rows. `target` makes one of a number that depends on them.
+fn survey(rows: usize, target: fn(f64) -> f64) -> String {
+    let mut rng = fastrand::Rng::with_seed(0);
+    let answer = |_| {
+        let (rating, region, owner) = (rng.usize(1..6), rng.usize(..4), rng.bool());
+        let y = target((rating * region % 3) as f64 + rng.f64());
+        format!("{rating},{},{owner},{y}\n", ["north", "east", "south", "west"][region])
+    };
+    (0..rows).map(answer).collect()
+}
+
 #[test]
 fn answers_to_a_survey_are_independent_draws() {
-    let mut rng = fastrand::Rng::with_seed(0);
-    let mut text = "rating,region,owner,y\n".to_owned();
-    for _ in 0..600 {
-        let (rating, region, owner) = (rng.usize(1..6), rng.usize(..4), rng.bool());
-        let y = (rating * region % 3) as f64 + 3.0 * rng.f64();
-        text += &format!("{rating},{},{owner},{y}\n", ["north", "east", "south", "west"][region]);
+    let targets: [fn(f64) -> f64; 3] = [|y| y, f64::round, |y| (y - 2.0).max(0.0)];
+    for target in targets {
+        let data = study(format!("rating,region,owner,y\n{}", survey(600, target))).load();
+        assert_eq!(data.train.groups, None);
+        assert_mentions(data.summary, &["independent draws."]);
     }
-    let data = study(text).load();
-    assert_eq!(data.train.groups, None);
-    assert_mentions(data.summary, &["independent draws"]);
+}
+
+#[test]
+fn an_answer_that_was_entered_twice_stays_with_its_copy() {
+    let data = study(format!("rating,region,owner,y\n{}", survey(300, |y| y).repeat(2))).load();
+    assert_eq!(data.train.groups, Some((0..300).chain(0..300).collect()));
+    assert_mentions(data.summary, &["unless their targets are identical"]);
 }
 
 #[test]
