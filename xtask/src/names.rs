@@ -1,15 +1,4 @@
-//! The names of numbers, such as `path[0].test_mse`, and the nearest name to a mistyped one.
-
-use ridgebook_experiments::numbers::{Numbers, Value};
-
-/// `key` as one part of a name: in quotes unless it is a plain word.
-fn part(key: &str) -> String {
-    if is_plain(key) { key.to_owned() } else { serde_json::Value::from(key).to_string() }
-}
-
-pub fn is_plain(word: &str) -> bool {
-    !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
-}
+//! Names as users type them and files hold them, such as `path[0].test_mse`, and the nearest name to a mistyped one.
 
 /// Whether Windows opens a device for a file of this name, whatever its extension.
 pub fn is_device(name: &str) -> bool {
@@ -17,11 +6,6 @@ pub fn is_device(name: &str) -> bool {
     let is_digit = |c: char| c.is_ascii_digit() || "¹²³".contains(c);
     matches!(name.as_str(), "con" | "prn" | "aux" | "nul")
         || matches!(name.strip_suffix(is_digit), Some("com" | "lpt"))
-}
-
-/// The name of the field `key` of the record `parent`.
-pub fn field(parent: &str, key: &str) -> String {
-    join(parent, &part(key))
 }
 
 /// The name of what is called `inner` within `outer`.
@@ -33,26 +17,6 @@ pub fn join(outer: &str, inner: &str) -> String {
 /// Whether two names are the same but for quotes, which users may leave out.
 pub fn same(a: &str, b: &str) -> bool {
     a.chars().filter(|&c| c != '"').eq(b.chars().filter(|&c| c != '"'))
-}
-
-/// The value called `name`.
-pub fn lookup<'a>(numbers: &'a Numbers, name: &str) -> Option<&'a Value> {
-    // A column's name may hold dots, so every key that the name starts with is tried.
-    numbers.0.iter().find_map(|(key, value)| {
-        descend(value, name.strip_prefix(key.as_str()).or_else(|| name.strip_prefix(&part(key)))?)
-    })
-}
-
-fn descend<'a>(value: &'a Value, rest: &str) -> Option<&'a Value> {
-    match value {
-        _ if rest.is_empty() => Some(value),
-        Value::Record(fields) => lookup(fields, rest.strip_prefix('.')?),
-        Value::List(items) => {
-            let (index, rest) = rest.strip_prefix('[')?.split_once(']')?;
-            descend(items.get(index.parse::<usize>().ok()?)?, rest)
-        }
-        _ => None,
-    }
 }
 
 /// A name without its indices, which all items of a series share: `path[].test_mse`.

@@ -1,7 +1,8 @@
 //! What a run of a stage leaves for the commands that come after it.
 
-use ridgebook_experiments::numbers::{Numbers, Value};
-use ridgebook_experiments::outcome::{Headline, Selection};
+use ridgebook_experiments::numbers::{NumberPath, Numbers, Value};
+use ridgebook_experiments::outcome::Headline;
+use ridgebook_experiments::settings::Selection;
 use serde::{Deserialize, Serialize};
 
 use crate::snapshot::Pins;
@@ -50,8 +51,10 @@ impl Results {
             }
             kept.push(fit);
         }
-        let variants = (!variants.0.is_empty()).then_some(variants);
-        Self { numbers: numbers.with_some(VARIANTS, variants), fits: kept, pins }
+        if !variants.0.is_empty() {
+            numbers.0.push((VARIANTS.to_owned(), Value::Record(variants)));
+        }
+        Self { numbers, fits: kept, pins }
     }
 
     /// What a stage that builds on this one takes over.
@@ -59,22 +62,13 @@ impl Results {
         self.fits.first()?.selection.as_ref()
     }
 
-    /// The names of the headline numbers in [`Self::numbers`].
-    pub fn headline_names(&self) -> Vec<String> {
-        self.fits
-            .iter()
-            .flat_map(|fit| fit.headlines.iter().map(|headline| fit.name_of(headline)))
-            .collect()
-    }
-}
-
-impl FitSummary {
-    /// The name of one of its headline numbers among the stage's.
-    pub fn name_of(&self, headline: &Headline) -> String {
-        match &self.variant {
-            Some(variant) => format!("{VARIANTS}.{variant}.{}", headline.name),
-            None => headline.name.clone(),
-        }
+    /// Where the headline numbers stand in [`Self::numbers`].
+    pub fn headline_paths(&self) -> Vec<NumberPath> {
+        let paths = self.fits.iter().flat_map(|fit| {
+            let variant = NumberPath::of(fit.variant.iter().flat_map(|name| [VARIANTS, name]));
+            fit.headlines.iter().map(move |headline| variant.join(&headline.path))
+        });
+        paths.collect()
     }
 }
 

@@ -57,7 +57,7 @@ pub struct HeldOutErrors {
     pub residuals: Option<Array2<f64>>,
 }
 
-/// A fit and one row's bump, in the eigenvectors uₖ of the weighted and centred Gram matrix.
+/// A fit and one row, in the eigenvectors uₖ of the weighted and centred Gram matrix.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Mode {
     /// λₖ.

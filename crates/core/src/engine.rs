@@ -16,22 +16,22 @@ pub enum Engine {
 }
 
 /// Values in descending order, with a column of `vectors` for each.
-pub(crate) struct Spectrum {
+pub(crate) struct Decomposition {
     pub values: Vec<f64>,
     pub vectors: Mat<f64>,
 }
 
 impl Engine {
     /// The eigendecomposition of the symmetric matrix with this lower triangle.
-    pub(crate) fn eigen(self, lower: MatRef<f64>) -> Result<Spectrum, Error> {
+    pub(crate) fn eigen(self, lower: MatRef<f64>) -> Result<Decomposition, Error> {
         if lower.nrows() == 0 {
-            return Ok(Spectrum { values: Vec::new(), vectors: Mat::new() });
+            return Ok(Decomposition { values: Vec::new(), vectors: Mat::new() });
         }
         match self {
             Self::Faer => {
                 let eigen = lower.self_adjoint_eigen(Side::Lower).or(Err(Error::NoConvergence))?;
                 let values = eigen.S().column_vector().iter().rev().copied().collect();
-                Ok(Spectrum { values, vectors: eigen.U().reverse_cols().to_owned() })
+                Ok(Decomposition { values, vectors: eigen.U().reverse_cols().to_owned() })
             }
             #[cfg(feature = "lapack")]
             Self::Lapack => lapack::eigen(lower).or(Err(Error::NoConvergence)),
@@ -39,12 +39,12 @@ impl Engine {
     }
 
     /// The singular values and right singular vectors.
-    pub(crate) fn singular(self, matrix: MatRef<f64>) -> Result<Spectrum, Error> {
+    pub(crate) fn singular(self, matrix: MatRef<f64>) -> Result<Decomposition, Error> {
         match self {
             Self::Faer => {
                 let svd = matrix.thin_svd().or(Err(Error::NoConvergence))?;
                 let values = svd.S().column_vector().iter().copied().collect();
-                Ok(Spectrum { values, vectors: svd.V().to_owned() })
+                Ok(Decomposition { values, vectors: svd.V().to_owned() })
             }
             #[cfg(feature = "lapack")]
             Self::Lapack => lapack::singular(matrix).or(Err(Error::NoConvergence)),
@@ -68,25 +68,25 @@ mod lapack {
     use ndarray_linalg::error::Result;
     use ndarray_linalg::{Eigh, JobSvd, QR, SVDDC, UPLO};
 
-    use super::Spectrum;
+    use super::Decomposition;
     use crate::matrix::to_array;
 
     fn to_mat(array: ArrayView2<f64>) -> Mat<f64> {
         Mat::from_fn(array.nrows(), array.ncols(), |i, j| array[[i, j]])
     }
 
-    pub fn eigen(lower: MatRef<f64>) -> Result<Spectrum> {
+    pub fn eigen(lower: MatRef<f64>) -> Result<Decomposition> {
         // Both triangles, since `eigh` reads the opposite one of a row-major array.
         let full = Array2::from_shape_fn(lower.shape(), |(i, j)| lower[(i.max(j), i.min(j))]);
         let (values, vectors) = full.eigh(UPLO::Lower)?;
         let values = values.iter().rev().copied().collect();
-        Ok(Spectrum { values, vectors: to_mat(vectors.view()).reverse_cols().to_owned() })
+        Ok(Decomposition { values, vectors: to_mat(vectors.view()).reverse_cols().to_owned() })
     }
 
-    pub fn singular(matrix: MatRef<f64>) -> Result<Spectrum> {
+    pub fn singular(matrix: MatRef<f64>) -> Result<Decomposition> {
         let (_, values, right) = to_array(matrix).svddc(JobSvd::Some)?;
         let right = right.expect("the vectors were asked for");
-        Ok(Spectrum { values: values.to_vec(), vectors: to_mat(right.t()) })
+        Ok(Decomposition { values: values.to_vec(), vectors: to_mat(right.t()) })
     }
 
     pub fn triangle(matrix: MatRef<f64>) -> Result<Mat<f64>> {

@@ -4,27 +4,30 @@ use faer::reborrow::Reborrow;
 use faer::{Mat, MatMut, MatRef, Par};
 use ndarray::Array2;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use crate::kernel::Kernel;
+use crate::kernel::Terms;
 use crate::matrix::{add_product, pieces, to_array, view_of};
 use crate::points::{Panels, Points};
-use crate::problem::Sample;
+use crate::problem::Weighted;
 
 /// The functions that a fit combines.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Features {
     /// The coordinates themselves: the linear kernel.
     Columns { width: usize },
     /// The kernel about each centre.
-    Bumps { kernel: Kernel, centres: Points },
+    Kernel { terms: Terms, centres: Points },
 }
 
 impl Features {
+    pub fn of_every_row(problem: &Weighted) -> Self {
+        Self::Kernel { terms: problem.kernel.terms.clone(), centres: problem.points.clone() }
+    }
+
     pub fn len(&self) -> usize {
         match self {
             Self::Columns { width } => *width,
-            Self::Bumps { centres, .. } => centres.len(),
+            Self::Kernel { centres, .. } => centres.len(),
         }
     }
 
@@ -34,9 +37,9 @@ impl Features {
             Self::Columns { width } => {
                 MatRef::from_row_major_slice(points.all(), points.len(), *width).to_owned()
             }
-            Self::Bumps { kernel, centres } => {
+            Self::Kernel { terms, centres } => {
                 let mut values = Mat::zeros(points.len(), centres.len());
-                points.panels().values(*kernel, 0, centres.all(), values.as_mut());
+                points.panels().values(terms, 0, centres.all(), values.as_mut());
                 values
             }
         }
@@ -49,25 +52,25 @@ impl Features {
                 let points = MatRef::from_row_major_slice(points.all(), points.len(), *width);
                 to_array(crate::matrix::product(points.transpose(), amounts, Par::Seq).as_ref())
             }
-            Self::Bumps { kernel, centres } => sum_bumps(*kernel, points, amounts, centres),
+            Self::Kernel { terms, centres } => kernel_product(terms, points, amounts, centres),
         }
     }
 
-    /// Each feature's weighted mean over the sample.
-    pub fn means(&self, sample: &Sample) -> Vec<f64> {
-        let share = |row: usize, _| sample.root_weights[row].powi(2) / sample.total_weight;
-        self.sums_over(&sample.points, Mat::from_fn(sample.len(), 1, share).as_ref())
+    /// Each feature's weighted mean over the training rows.
+    pub fn means(&self, problem: &Weighted) -> Vec<f64> {
+        let share = |row: usize, _| problem.root_weights[row].powi(2) / problem.total_weight;
+        self.sums_over(&problem.points, Mat::from_fn(problem.len(), 1, share).as_ref())
             .into_iter()
             .collect()
     }
 }
 
 /// Several functions b + Σⱼ cⱼ · featureⱼ(x) on the same features.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Expansion {
     pub features: Features,
     /// Functions by features.
-    coefficients: Array2<f64>,
+    pub coefficients: Array2<f64>,
     pub intercepts: Vec<f64>,
 }
 
@@ -89,8 +92,8 @@ impl Expansion {
                 let queries = MatRef::from_row_major_slice(queries.all(), queries.len(), *width);
                 to_array(crate::matrix::product(queries, self.coefficients(), Par::Seq).as_ref())
             }
-            Features::Bumps { kernel, centres } => {
-                sum_bumps(*kernel, centres, self.coefficients(), queries)
+            Features::Kernel { terms, centres } => {
+                kernel_product(terms, centres, self.coefficients(), queries)
             }
         };
         values + ndarray::aview1(&self.intercepts)
@@ -98,8 +101,8 @@ impl Expansion {
 }
 
 /// Σⱼ amounts\[(j, c)\] · k(centreⱼ, query), without ever holding more than a tile of the kernel.
-fn sum_bumps(
-    kernel: Kernel,
+fn kernel_product(
+    terms: &Terms,
     centres: &Points,
     amounts: MatRef<f64>,
     queries: &Points,
@@ -120,7 +123,7 @@ fn sum_bumps(
                 let first = task * task_queries;
                 let mut tile = tile.get_mut(..some.len(), ..own.len());
                 let queries = queries.slice(first + own.start..first + own.end);
-                panels.values(kernel, some.start, queries, tile.as_mut());
+                panels.values(terms, some.start, queries, tile.as_mut());
                 let sums = sums.as_mut().get_mut(own, ..);
                 add_product(
                     sums,

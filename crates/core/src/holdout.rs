@@ -1,10 +1,11 @@
-//! Which rows are left out together, and the tally of their errors.
+//! Which rows are left out together, and the sums of their errors.
 
 use faer::MatRef;
 use ndarray::Array2;
 
 use crate::choice::HeldOutErrors;
-use crate::problem::Sample;
+use crate::problem::Weighted;
+use crate::random::{Purpose, Stream};
 
 /// A partition of the rows into groups, each of which is left out in turn.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -32,11 +33,11 @@ impl Holdout {
         Self { rows, bounds }
     }
 
-    /// Deals whole groups into at most `count` folds of nearly equal size.
+    /// Deals whole groups into at most `count` folds of nearly equal size, by their positions.
     #[must_use]
     pub fn folds(&self, count: usize, seed: u64) -> Self {
         let mut groups: Vec<&[usize]> = self.groups().collect();
-        fastrand::Rng::with_seed(seed).shuffle(&mut groups);
+        Stream::new(seed, Purpose::Folds).shuffle(&mut groups);
         groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
         let mut sizes = vec![0; count.max(1)];
         let mut labels = vec![0; self.rows.len()];
@@ -97,16 +98,16 @@ impl Bundle {
 }
 
 /// Sums held-out residuals as the solvers produce them.
-pub(crate) struct Tally<'a> {
-    sample: &'a Sample,
+pub(crate) struct ErrorSums<'a> {
+    problem: &'a Weighted,
     squares: Vec<f64>,
     residuals: Option<Array2<f64>>,
 }
 
-impl<'a> Tally<'a> {
-    pub fn new(sample: &'a Sample, choices: usize, keep_residuals: bool) -> Self {
-        let residuals = keep_residuals.then(|| Array2::zeros((sample.len(), choices)));
-        Self { sample, squares: vec![0.0; choices], residuals }
+impl<'a> ErrorSums<'a> {
+    pub fn new(problem: &'a Weighted, choices: usize, keep_residuals: bool) -> Self {
+        let residuals = keep_residuals.then(|| Array2::zeros((problem.len(), choices)));
+        Self { problem, squares: vec![0.0; choices], residuals }
     }
 
     /// Takes √wᵢ times the residuals of `rows`, with a column for each of `choices`.
@@ -120,14 +121,14 @@ impl<'a> Tally<'a> {
             self.squares[choice] += weighted.transpose() * weighted;
             if let Some(residuals) = &mut self.residuals {
                 for (&row, weighted) in rows.iter().zip(weighted.iter()) {
-                    residuals[[row, choice]] = weighted / self.sample.root_weights[row];
+                    residuals[[row, choice]] = weighted / self.problem.root_weights[row];
                 }
             }
         }
     }
 
     pub fn finish(self) -> HeldOutErrors {
-        let mean = |sum: f64| sum.is_finite().then_some(sum / self.sample.total_weight);
+        let mean = |sum: f64| sum.is_finite().then_some(sum / self.problem.total_weight);
         HeldOutErrors {
             mse: self.squares.into_iter().map(mean).collect(),
             residuals: self.residuals,

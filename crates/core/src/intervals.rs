@@ -8,14 +8,16 @@
 use faer::Mat;
 use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
+use crate::error::Error;
 use crate::holdout::Holdout;
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, ScaledKernel, Terms};
 use crate::matrix::{column, pieces, solve_positive};
+use crate::moments::Moments;
 use crate::points::{Panels, Points};
+use crate::predictor::finite;
 use crate::problem::Problem;
-use crate::scaled::{Moments, ScaledKernel};
+use crate::random::{Purpose, Stream};
 
 const COVERAGE: f64 = 0.95;
 const NEIGHBOURS: usize = 16;
@@ -43,15 +45,15 @@ pub struct Calibration<'a> {
 }
 
 /// The half-widths of 95% prediction intervals for some fitted functions.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Intervals {
-    kernel: ScaledKernel,
-    spread: Spread,
-    scales: Vec<f64>,
+    pub(crate) kernel: ScaledKernel,
+    pub(crate) spread: Spread,
+    pub(crate) scales: Vec<f64>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-enum Spread {
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Spread {
     /// `noises` holds each function's λ per unit of weight.
     Neighbours { reference: Points, noises: Vec<f64> },
     /// `shares` holds each function's effective dimension per row.
@@ -60,25 +62,38 @@ enum Spread {
 
 impl Intervals {
     /// Calibrates intervals for fits of `problem` under `kernel`.
-    pub fn new(problem: Problem, kernel: &ScaledKernel, calibration: Calibration) -> Self {
-        let count = problem.x.nrows();
+    pub fn new(
+        problem: Problem,
+        kernel: &ScaledKernel,
+        calibration: Calibration,
+    ) -> Result<Self, Error> {
+        problem.check()?;
+        let (count, functions) = (problem.x.nrows(), calibration.lambdas.len());
+        if calibration.residuals.dim() != (count, functions)
+            || (calibration.holdout.row_count(), calibration.effective_dimensions.len())
+                != (count, functions)
+        {
+            return Err(Error::Invalid("a calibration needs a residual for each row and function"));
+        }
         let weight = |row: usize| problem.weights.map_or(1.0, |weights| weights[row]);
-        let mut rows: Vec<usize> = (0..count).collect();
-        fastrand::Rng::with_seed(calibration.seed).shuffle(&mut rows);
-        rows.truncate(REFERENCE_ROWS);
+        let mut rows =
+            Stream::new(calibration.seed, Purpose::Calibration).choose(count, REFERENCE_ROWS);
         let x = problem.x.select(Axis(0), &rows);
 
-        let (kernel, spread) = if kernel.kernel.is_stationary() {
+        let (kernel, spread) = if kernel.terms.is_stationary() {
             let mean_weight = (0..count).map(weight).sum::<f64>() / count as f64;
             let noises = calibration
                 .lambdas
                 .iter()
                 .map(|lambda| (lambda / mean_weight).max(1e-10))
                 .collect();
-            (kernel.clone(), Spread::Neighbours { reference: kernel.scale(x.view()), noises })
+            (kernel.clone(), Spread::Neighbours { reference: kernel.map.apply(x.view())?, noises })
         } else {
-            let degree =
-                if let Kernel::Polynomial { degree, .. } = kernel.kernel { degree } else { 1 };
+            let degrees = kernel.terms.0.iter().map(|term| match term.kernel {
+                Kernel::Polynomial { degree, .. } => degree,
+                _ => 1,
+            });
+            let degree = degrees.max().unwrap_or(1);
             let shares =
                 calibration.effective_dimensions.iter().map(|p| p / count as f64).collect();
             let moments = Moments::of(problem.x, problem.weights);
@@ -91,9 +106,9 @@ impl Intervals {
         let labels = calibration.holdout.labels();
         let labels: Vec<usize> = rows.iter().map(|&row| labels[row]).collect();
         rows.truncate((CALIBRATION_TERMS / x.len()).clamp(CALIBRATION_ROWS.0, CALIBRATION_ROWS.1));
-        let queries = kernel.scale(x.slice_axis(Axis(0), (..rows.len()).into()));
+        let queries = kernel.map.apply(x.slice_axis(Axis(0), (..rows.len()).into()))?;
         let spreads =
-            spread.at(kernel.kernel, &queries, |query, other| labels[query] != labels[other]);
+            spread.at(&kernel.terms, &queries, |query, other| labels[query] != labels[other]);
         // Akaike's allowance for errors that were themselves minimised.
         let tuned =
             (calibration.tuned_values as f64 / calibration.holdout.groups().len() as f64).min(0.5);
@@ -104,13 +119,13 @@ impl Intervals {
             };
             optimism * conformal_quantile(rows.iter().enumerate().map(ratio).collect())
         };
-        Self { scales: (0..calibration.lambdas.len()).map(scale).collect(), kernel, spread }
+        Ok(Self { scales: (0..functions).map(scale).collect(), kernel, spread })
     }
 
     /// Rows by functions.
-    pub fn half_widths(&self, x: ArrayView2<f64>) -> Array2<f64> {
-        self.spread.at(self.kernel.kernel, &self.kernel.scale(x), |_, _| true)
-            * ndarray::aview1(&self.scales)
+    pub fn half_widths(&self, x: ArrayView2<f64>) -> Result<Array2<f64>, Error> {
+        let spreads = self.spread.at(&self.kernel.terms, &self.kernel.map.apply(x)?, |_, _| true);
+        finite(spreads * ndarray::aview1(&self.scales))
     }
 }
 
@@ -133,7 +148,7 @@ impl Spread {
     /// Queries by functions. `usable` says whether a query may lean on a reference row.
     fn at(
         &self,
-        kernel: Kernel,
+        terms: &Terms,
         queries: &Points,
         usable: impl Fn(usize, usize) -> bool + Sync,
     ) -> Array2<f64> {
@@ -146,19 +161,19 @@ impl Spread {
                 })
             }
             Self::Neighbours { reference, noises } => {
-                // Wide points leave the cache, so more queries share a pass over them.
+                // Wide points do not stay in the cache, so each pass over them serves more queries.
                 let together = (reference.width() / 8).clamp(1, 8) * 4;
                 let panels = reference.panels();
                 let solve = |sums: &mut Mat<f64>, some: std::ops::Range<usize>| -> Vec<f64> {
                     panels.sums(
-                        kernel.metric(),
+                        terms.0[0].kernel.metric(),
                         0,
                         queries.slice(some.clone()),
                         sums.get_mut(.., ..some.len()),
                     );
                     let spreads = |(j, query): (usize, usize)| {
                         let near = nearest(column(sums.as_ref(), j), |other| usable(query, other));
-                        deviations(kernel, reference, &near, noises)
+                        deviations(terms, &reference.select(&near), queries.point(query), noises)
                     };
                     some.enumerate().flat_map(spreads).collect()
                 };
@@ -173,8 +188,8 @@ impl Spread {
     }
 }
 
-/// The positions and values of the [`NEIGHBOURS`] smallest usable `sums`.
-fn nearest(sums: &[f64], usable: impl Fn(usize) -> bool) -> Vec<(usize, f64)> {
+/// The positions of the [`NEIGHBOURS`] smallest usable `sums`.
+fn nearest(sums: &[f64], usable: impl Fn(usize) -> bool) -> Vec<usize> {
     const RUN: usize = 16;
     let mut near: Vec<(usize, f64)> = Vec::with_capacity(NEIGHBOURS + 1);
     // Rounding must not choose between rows at equal distances, so a later one has to be clearly nearer.
@@ -194,23 +209,20 @@ fn nearest(sums: &[f64], usable: impl Fn(usize) -> bool) -> Vec<(usize, f64)> {
             }
         }
     }
-    near
+    near.into_iter().map(|(row, _)| row).collect()
 }
 
-/// √(noise + 1 − kᵀ(K + noise·I)⁻¹k) over the `near` rows, for each of `noises`.
-fn deviations(
-    kernel: Kernel,
-    reference: &Points,
-    near: &[(usize, f64)],
-    noises: &[f64],
-) -> Vec<f64> {
-    let size = near.len();
-    let points = reference.select(&near.iter().map(|near| near.0).collect::<Vec<_>>());
-    let panels: Panels = points.panels();
-    let mut gram = Mat::zeros(size, size);
-    panels.values(kernel, 0, points.all(), gram.as_mut());
-    let mut to_query: Vec<f64> = near.iter().map(|near| near.1).collect();
-    kernel.profile(&mut to_query);
+/// √(noise + k(q, q) − kᵀ(K + noise·I)⁻¹k) over the `near` rows, for each of `noises`.
+fn deviations(terms: &Terms, near: &Points, query: &[f64], noises: &[f64]) -> Vec<f64> {
+    let (size, panels): (usize, Panels) = (near.len(), near.panels());
+    let (mut gram, mut to_query) = (Mat::zeros(size, size), vec![0.0; size]);
+    panels.values(terms, 0, near.all(), gram.as_mut());
+    panels.values(
+        terms,
+        0,
+        query,
+        faer::MatMut::from_column_major_slice_mut(&mut to_query, size, 1),
+    );
 
     let mut deviations: Vec<f64> = Vec::with_capacity(noises.len());
     for (function, &noise) in noises.iter().enumerate() {
@@ -223,7 +235,33 @@ fn deviations(
         (0..size).for_each(|i| system[(i, i)] += noise);
         solve_positive(system.as_mut(), solved.as_mut());
         let explained = crate::matrix::dot(&to_query, column(solved.as_ref(), 0));
-        deviations.push((noise + (1.0 - explained).max(0.0)).sqrt());
+        deviations.push((noise + (terms.diagonal(query) - explained).max(0.0)).sqrt());
     }
     deviations
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ranks(count: u32) -> Vec<(f64, f64)> {
+        (1..=count).rev().map(|rank| (f64::from(rank), 1.0)).collect()
+    }
+
+    #[test]
+    fn the_conformal_quantile_is_the_order_statistic_of_its_definition() {
+        // The ⌈0.95 (n + 1)⌉-th smallest of n.
+        for count in 19..400 {
+            let rank = (95 * (count + 1_u32)).div_ceil(100);
+            assert_eq!(conformal_quantile(ranks(count)), f64::from(rank), "{count} rows");
+        }
+    }
+
+    #[test]
+    fn a_heavy_row_carries_the_quantile_and_few_rows_widen_it() {
+        let mut heavy = ranks(100);
+        heavy[50].1 = 1e4;
+        assert_eq!(conformal_quantile(heavy), 50.0);
+        assert_eq!(conformal_quantile(ranks(4)), 4.0 * (20f64.ln() / 5f64.ln()));
+    }
 }

@@ -1,7 +1,25 @@
 //! Kernel ridge regression with exact leave-one-out error along the whole regularisation path.
 //!
-//! A [`Problem`] is factorised once. Every λ and every target then costs a small part of that,
-//! held-out errors included. The crate works on ndarray's arrays and knows nothing of files.
+//! The crate works on ndarray's arrays and knows nothing of files. [`KernelRidge`] tunes a bandwidth
+//! for each feature, chooses λ and calibrates intervals:
+//!
+//! ```
+//! use ndarray::{Array2, array};
+//! use ridgebook_core::{Data, KernelRidge, Silent};
+//!
+//! let x = Array2::from_shape_fn((200, 2), |(row, column)| (row * [7, 31][column] % 200) as f64);
+//! let y = Array2::from_shape_fn((200, 1), |(row, _)| (x[[row, 0]] / 20.0).sin());
+//! let fit = KernelRidge::default().fit(&Data::new(x.view(), y.view()), &Silent)?;
+//! let (predicted, sigma) = (fit.model.predict(array![[42.5, 0.0]].view())?, fit.sigma.unwrap());
+//! assert!((predicted[[0, 0]] - 2.125f64.sin()).abs() < 1e-3);
+//! assert!(sigma[1] > 10.0 * sigma[0], "only the first feature matters");
+//! # Ok::<(), ridgebook_core::Error>(())
+//! ```
+//!
+//! [`Params`] has its settings, and [`stored`] a model's form for saving.
+//!
+//! Beneath it, a [`Problem`] is factorised once. Every λ and every target then costs a small part of
+//! that, held-out errors included:
 //!
 //! ```
 //! use ndarray::{Array2, array};
@@ -18,13 +36,10 @@
 //! let errors = factorization.held_out(&choices, &Holdout::each_row(200), false, &Silent)?;
 //! assert!(errors.mse[0] < errors.mse[2], "without noise, the smallest λ wins");
 //!
-//! let predicted = factorization.predictor(&choices[..1])?.predict(array![[2.125]].view());
+//! let predicted = factorization.predictor(&choices[..1])?.predict(array![[2.125]].view())?;
 //! assert!((predicted[[0, 0]] - 10.0 - 2.125f64.sin()).abs() < 1e-4);
 //! # Ok::<(), ridgebook_core::Error>(())
 //! ```
-//!
-//! [`tune`] searches for bandwidths, and [`Intervals`] turns held-out residuals into prediction
-//! intervals.
 
 #![warn(missing_docs)]
 
@@ -33,6 +48,7 @@ mod dense;
 mod effects;
 mod engine;
 mod error;
+mod estimator;
 mod expansion;
 mod factorization;
 mod holdout;
@@ -41,27 +57,36 @@ mod kernel;
 mod logistic;
 mod low_rank;
 mod matrix;
+mod moments;
+mod planning;
 mod points;
 mod predictor;
 mod problem;
 mod progress;
-mod scaled;
+mod random;
 mod simd;
 mod solver;
+pub mod stored;
 mod tune;
 
 pub use choice::{Choice, HeldOutErrors, Mode, Summary};
-pub use effects::Setting;
+pub use effects::Intervention;
 pub use engine::Engine;
 pub use error::Error;
+pub use estimator::{
+    ChosenBefore, Data, FeatureColumns, Fit, KernelModel, KernelRidge, Lambda, Loss, Observations,
+    Params, Path, PathPoint, Precision, Select, Sigma, Solutions,
+};
 pub use factorization::Factorization;
 pub use holdout::Holdout;
 pub use intervals::{Calibration, Intervals};
-pub use kernel::Kernel;
+pub use kernel::{Kernel, ScaledKernel};
 pub use logistic::logistic;
+pub use moments::Moments;
+pub use planning::{Options, SolverChoice};
 pub use predictor::Predictor;
 pub use problem::Problem;
 pub use progress::{Progress, Silent, Task};
-pub use scaled::{Moments, ScaledKernel};
-pub use solver::{Options, Solver, SolverChoice};
+pub use random::{Purpose, Stream};
+pub use solver::Solver;
 pub use tune::{Rule, Search, tune};

@@ -5,11 +5,10 @@ use ndarray::Axis;
 
 use crate::error::Error;
 use crate::expansion::{Expansion, Features};
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, ScaledKernel};
 use crate::matrix::{add_lower_product, pieces, product, solve_positive};
 use crate::predictor::Predictor;
-use crate::problem::{Problem, Sample};
-use crate::scaled::ScaledKernel;
+use crate::problem::{Problem, Weighted};
 
 /// Minimises Σ wᵢ ln(1 + exp(−yᵢ (b + θ·xᵢ))) + ½‖θ‖² for each column of y = ±1, by Newton's method.
 ///
@@ -17,22 +16,18 @@ use crate::scaled::ScaledKernel;
 /// is always free.
 pub fn logistic(problem: Problem, scales: &[f64]) -> Result<Predictor, Error> {
     let width = problem.x.ncols();
-    let kernel = ScaledKernel {
-        kernel: Kernel::Linear,
-        origin: vec![0.0; width],
-        bandwidths: scales.to_vec(),
-    };
-    let sample = Sample::new(Problem { intercept: true, ..problem }, &kernel)?;
-    let design = Mat::from_fn(sample.len(), width + 1, |i, j| {
-        sample.points.point(i).get(j).map_or(1.0, |&x| x)
+    let kernel = ScaledKernel::new(Kernel::Linear, scales.iter().map(|&scale| (0.0, scale)));
+    let weighted = Weighted::new(Problem { intercept: true, ..problem }, &kernel)?;
+    let design = Mat::from_fn(weighted.len(), width + 1, |i, j| {
+        weighted.points.point(i).get(j).map_or(1.0, |&x| x)
     });
-    let weights: Vec<f64> = sample.root_weights.iter().map(|s| s * s).collect();
+    let weights: Vec<f64> = weighted.root_weights.iter().map(|s| s * s).collect();
     let fits: Vec<Mat<f64>> =
         problem.y.axis_iter(Axis(1)).map(|y| newton(&design, &y.to_vec(), &weights)).collect();
     let slopes = Mat::from_fn(width, fits.len(), |i, j| fits[j][(i, 0)]);
     let intercepts = fits.iter().map(|fit| fit[(width, 0)]).collect();
     let expansion = Expansion::new(Features::Columns { width }, slopes.as_ref(), intercepts);
-    Ok(Predictor { kernel: sample.kernel, expansion, shortcut: None })
+    Ok(Predictor { kernel: weighted.kernel, expansion, shortcut: None })
 }
 
 /// The last column of `design` is the unpenalised constant.

@@ -2,17 +2,16 @@
 
 use std::ops::Range;
 
-use faer::MatMut;
 use faer::reborrow::ReborrowMut;
+use faer::{Mat, MatMut};
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use crate::kernel::{Kernel, Metric};
+use crate::kernel::{Metric, Term, Terms};
 use crate::matrix::{column_mut, pieces};
 
 /// Points whose coordinates are already divided by their bandwidths, one after another.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Points {
     width: usize,
     coordinates: Vec<f64>,
@@ -48,11 +47,6 @@ impl Points {
         Self::new(self.width, indices.iter().flat_map(|&i| self.point(i)).copied().collect())
     }
 
-    pub fn columns(&self, range: Range<usize>) -> Self {
-        let points = self.coordinates.chunks(self.width);
-        Self::new(range.len(), points.flat_map(|point| &point[range.clone()]).copied().collect())
-    }
-
     pub fn panels(&self) -> Panels {
         let mut coordinates = vec![0.0; self.len().next_multiple_of(PANEL) * self.width];
         for (index, point) in self.coordinates.chunks(self.width).enumerate() {
@@ -61,7 +55,7 @@ impl Points {
                 coordinates[first + feature * PANEL] = value;
             }
         }
-        Panels { width: self.width, coordinates }
+        Panels { count: self.len(), width: self.width, coordinates }
     }
 }
 
@@ -74,6 +68,7 @@ const CACHED_COORDINATES: usize = 1 << 15;
 
 /// Points laid out for vector loads: by panel, then by feature.
 pub(crate) struct Panels {
+    count: usize,
     width: usize,
     coordinates: Vec<f64>,
 }
@@ -84,18 +79,56 @@ impl Panels {
     /// `first` is a multiple of [`PANEL`]. Differences are taken directly: expanding the square
     /// would lose every digit on features such as timestamps.
     pub fn sums(&self, metric: Metric, first: usize, queries: &[f64], out: MatMut<f64>) {
-        self.fill(metric, first, queries, out, |_| ());
+        self.fill(metric, 0..self.width, first, queries, out, |_| ());
+    }
+
+    /// The metric of one term, points by queries.
+    pub fn term_sums(&self, term: &Term, queries: &Points) -> Mat<f64> {
+        let mut sums = Mat::zeros(self.count, queries.len());
+        self.fill(
+            term.kernel.metric(),
+            term.coordinates.clone(),
+            0,
+            queries.all(),
+            sums.as_mut(),
+            |_| (),
+        );
+        sums
+    }
+
+    /// As [`Self::sums`], with the term's derivative by its metric.
+    pub fn slopes(&self, term: &Term, first: usize, queries: &[f64], out: MatMut<f64>) {
+        let (metric, coordinates) = (term.kernel.metric(), term.coordinates.clone());
+        self.fill(metric, coordinates, first, queries, out, |sums| term.slope(sums));
     }
 
     /// As [`Self::sums`], with the kernel's values.
-    pub fn values(&self, kernel: Kernel, first: usize, queries: &[f64], out: MatMut<f64>) {
-        self.fill(kernel.metric(), first, queries, out, |sums| kernel.profile(sums));
+    pub fn values(&self, terms: &Terms, first: usize, queries: &[f64], mut out: MatMut<f64>) {
+        let write = |term: &Term, queries: &[f64], out: MatMut<f64>| {
+            let (metric, coordinates) = (term.kernel.metric(), term.coordinates.clone());
+            self.fill(metric, coordinates, first, queries, out, |sums| term.profile(sums));
+        };
+        write(&terms.0[0], queries, out.rb_mut());
+        for term in &terms.0[1..] {
+            let mut values = Mat::zeros(out.nrows(), QUERIES);
+            for some in pieces(0..out.ncols(), QUERIES) {
+                let mut values = values.get_mut(.., ..some.len());
+                write(
+                    term,
+                    &queries[some.start * self.width..some.end * self.width],
+                    values.rb_mut(),
+                );
+                let mut sum = out.rb_mut().get_mut(.., some);
+                sum += values;
+            }
+        }
     }
 
     /// Works in blocks, so that the points stay in the cache for all queries and the sums for `finish`.
     fn fill(
         &self,
         metric: Metric,
+        coordinates: Range<usize>,
         first: usize,
         queries: &[f64],
         mut out: MatMut<f64>,
@@ -114,6 +147,7 @@ impl Panels {
                 Arch::new().dispatch(Sums {
                     metric,
                     width,
+                    coordinates: coordinates.clone(),
                     panels,
                     queries: some,
                     outs: &mut outs,
@@ -128,13 +162,13 @@ impl Panels {
 pub(crate) const TILE: usize = 128;
 
 /// Writes sᵢ k(xᵢ, xⱼ) sⱼ on and below the diagonal blocks of `out`.
-pub(crate) fn lower_gram(kernel: Kernel, points: &Points, scales: &[f64], out: MatMut<f64>) {
+pub(crate) fn lower_gram(terms: &Terms, points: &Points, scales: &[f64], out: MatMut<f64>) {
     let panels = points.panels();
     let scaled = scales.iter().any(|&scale| scale != 1.0);
     out.par_col_chunks_mut(TILE).enumerate().for_each(|(index, block)| {
         let first = index * TILE;
         let mut block = block.get_mut(first.., ..);
-        panels.values(kernel, first, points.slice(first..first + block.ncols()), block.rb_mut());
+        panels.values(terms, first, points.slice(first..first + block.ncols()), block.rb_mut());
         for j in (0..block.ncols()).filter(|_| scaled) {
             let entries = column_mut(block.rb_mut(), j).iter_mut();
             entries.zip(&scales[first..]).for_each(|(entry, s)| *entry *= s * scales[first + j]);
@@ -145,6 +179,8 @@ pub(crate) fn lower_gram(kernel: Kernel, points: &Points, scales: &[f64], out: M
 struct Sums<'a, 'out> {
     metric: Metric,
     width: usize,
+    /// Those that the metric sums over.
+    coordinates: Range<usize>,
     panels: &'a [f64],
     /// Up to [`QUERIES`]. The column of a missing one is empty.
     queries: &'a [f64],
@@ -168,11 +204,12 @@ impl Sums<'_, '_> {
     #[inline(always)]
     fn run<S: Simd, const METRIC: u8>(self, simd: S) {
         let Self { width, panels, outs, .. } = self;
+        let (skipped, used) = (self.coordinates.start, self.coordinates.len());
         let (lanes, last) = (S::F64_LANES, self.queries.len() - width);
-        let query = |index: usize| &self.queries[last.min(index * width)..][..width];
+        let query = |index: usize| &self.queries[last.min(index * width) + skipped..][..used];
         let queries: [_; QUERIES] = [query(0), query(1), query(2), query(3)];
         for index in 0..outs[0].len().div_ceil(PANEL) {
-            let panel = &panels.as_chunks::<PANEL>().0[index * width..][..width];
+            let panel = &panels.as_chunks::<PANEL>().0[index * width + skipped..][..used];
             for part in 0..PANEL / (2 * lanes) {
                 let mut sums = [[simd.splat_f64s(0.0); 2]; QUERIES];
                 for (feature, values) in panel.iter().enumerate() {

@@ -1,25 +1,26 @@
 //! Fitted functions, ready for new rows.
 
 use ndarray::{Array2, ArrayView2};
-use serde::{Deserialize, Serialize};
 
+use crate::error::Error;
 use crate::expansion::{Expansion, Features};
-use crate::low_rank::Skeleton;
-use crate::scaled::ScaledKernel;
+use crate::kernel::ScaledKernel;
+use crate::low_rank::CentreFactor;
+use crate::points::Points;
 
-/// One or more fitted functions. It needs nothing else to predict, and can be stored with serde.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// One or more fitted functions. It needs nothing else to predict.
+#[derive(Debug, Clone, PartialEq)]
 pub struct Predictor {
     pub(crate) kernel: ScaledKernel,
     pub(crate) expansion: Expansion,
     pub(crate) shortcut: Option<Shortcut>,
 }
 
-/// The same functions on a few centres. They are exact wherever the centres span the query's bump,
-/// which is among the training rows but not far from them.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// The same functions on a few centres. They are exact wherever the centres span the kernel at
+/// the query, which is among the training rows but not far from them.
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Shortcut {
-    pub skeleton: Skeleton,
+    pub factor: CentreFactor,
     pub expansion: Expansion,
 }
 
@@ -27,11 +28,11 @@ impl Shortcut {
     /// Evaluates `queries`, asking `in_full` for those that the centres do not span.
     pub fn evaluate(
         &self,
-        queries: &crate::points::Points,
-        in_full: impl FnOnce(&crate::points::Points) -> Array2<f64>,
+        queries: &Points,
+        in_full: impl FnOnce(&Points) -> Array2<f64>,
     ) -> Array2<f64> {
         let mut values = self.expansion.evaluate(queries);
-        let missed = self.skeleton.misses(&self.expansion.features, queries);
+        let missed = self.factor.misses(&self.expansion.features, queries);
         let missed: Vec<usize> = missed.into_iter().map(|(row, _)| row).collect();
         if !missed.is_empty() {
             let exact = in_full(&queries.select(&missed));
@@ -46,14 +47,17 @@ impl Shortcut {
 
 impl Predictor {
     /// The functions' values, rows by functions.
-    ///
-    /// # Panics
-    /// If `x` has other columns than the training rows had.
-    pub fn predict(&self, x: ArrayView2<f64>) -> Array2<f64> {
-        let queries = self.kernel.scale(x);
+    pub fn predict(&self, x: ArrayView2<f64>) -> Result<Array2<f64>, Error> {
+        if !x.iter().all(|value| value.is_finite()) {
+            return Err(Error::Invalid("x must be finite"));
+        }
+        finite(self.evaluate(&self.kernel.map.apply(x)?))
+    }
+
+    pub(crate) fn evaluate(&self, queries: &Points) -> Array2<f64> {
         match &self.shortcut {
-            Some(shortcut) => shortcut.evaluate(&queries, |missed| self.expansion.evaluate(missed)),
-            None => self.expansion.evaluate(&queries),
+            Some(shortcut) => shortcut.evaluate(queries, |missed| self.expansion.evaluate(missed)),
+            None => self.expansion.evaluate(queries),
         }
     }
 
@@ -70,13 +74,26 @@ impl Predictor {
     /// For the linear kernel: the slopes in the units of x, columns by functions, and each
     /// function's value at x = 0.
     pub fn line(&self) -> Option<(Array2<f64>, Vec<f64>)> {
-        let Features::Columns { width } = self.expansion.features else { return None };
-        let (weights, kernel) = (self.expansion.coefficients(), &self.kernel);
-        let slope = |(column, function)| weights[(column, function)] / kernel.bandwidths[column];
-        let slopes = Array2::from_shape_fn((width, weights.ncols()), slope);
-        let at_origin = ndarray::aview1(&kernel.origin).dot(&slopes);
-        let intercepts =
-            self.intercepts().iter().zip(at_origin).map(|(b, shift)| b - shift).collect();
-        Some((slopes, intercepts))
+        let Features::Columns { .. } = self.expansion.features else { return None };
+        let weights = self.expansion.coefficients.t();
+        let coordinates = self.kernel.map.coordinates.iter();
+        let zero: ndarray::Array1<f64> = coordinates.map(|c| c.at(0.0)).collect();
+        let intercepts = zero.dot(&weights) + ndarray::aview1(self.intercepts());
+        Some((self.by_column(weights.to_owned()), intercepts.to_vec()))
     }
+
+    /// Turns slopes by coordinate into slopes by column of x.
+    pub(crate) fn by_column(&self, slopes: Array2<f64>) -> Array2<f64> {
+        let mut by_column = Array2::zeros((self.kernel.map.width, slopes.ncols()));
+        for (slopes, c) in slopes.rows().into_iter().zip(&self.kernel.map.coordinates) {
+            by_column
+                .row_mut(c.column)
+                .zip_mut_with(&slopes, |sum, slope| *sum += slope / c.bandwidth);
+        }
+        by_column
+    }
+}
+
+pub(crate) fn finite(values: Array2<f64>) -> Result<Array2<f64>, Error> {
+    if values.iter().all(|value| value.is_finite()) { Ok(values) } else { Err(Error::FarRow) }
 }

@@ -4,9 +4,9 @@ use faer::Mat;
 use ndarray::ArrayView2;
 
 use crate::error::Error;
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, ScaledKernel};
+use crate::moments::Moments;
 use crate::points::Points;
-use crate::scaled::{Moments, ScaledKernel};
 
 /// The objective Σ wᵢ (yᵢ − b − f(xᵢ))² + λ‖f‖², for each column of `y` and any λ.
 #[derive(Debug, Clone, Copy)]
@@ -46,7 +46,7 @@ impl<'a> Problem<'a> {
 }
 
 /// A problem in the form that the solvers take, where multiplying by √w has removed the weights.
-pub(crate) struct Sample {
+pub(crate) struct Weighted {
     pub kernel: ScaledKernel,
     pub points: Points,
     pub root_weights: Vec<f64>,
@@ -58,29 +58,29 @@ pub(crate) struct Sample {
     pub targets: Mat<f64>,
 }
 
-impl Sample {
+impl Weighted {
     pub fn new(problem: Problem, kernel: &ScaledKernel) -> Result<Self, Error> {
         problem.check()?;
-        let width = problem.x.ncols();
-        if kernel.origin.len() != width
-            || kernel.bandwidths.len() != width
-            || !kernel.bandwidths.iter().all(|&bandwidth| bandwidth > 0.0)
-        {
-            return Err(Error::Invalid("each column needs an origin and a positive bandwidth"));
+        kernel.check()?;
+        if kernel.map.width != problem.x.ncols() {
+            return Err(Error::Width { expected: kernel.map.width, found: problem.x.ncols() });
         }
-        let mut kernel = kernel.clone();
+        let (mut kernel, means) = (kernel.clone(), Moments::means(problem.x, problem.weights));
         // Where the origin cannot change the fit, the mean is the one that loses fewest digits.
-        if kernel.kernel.is_stationary() || (kernel.kernel == Kernel::Linear && problem.intercept) {
-            kernel.origin = Moments::of(problem.x, problem.weights).means;
+        for term in &kernel.terms.0 {
+            if term.kernel.is_stationary() || (term.kernel == Kernel::Linear && problem.intercept) {
+                let coordinates = &mut kernel.map.coordinates[term.coordinates.clone()];
+                coordinates.iter_mut().for_each(|c| c.origin = means[c.column]);
+            }
         }
         let weights = problem.weights.map_or_else(|| vec![1.0; problem.x.nrows()], <[f64]>::to_vec);
         let root_weights: Vec<f64> = weights.iter().map(|weight| weight.sqrt()).collect();
         let offsets = match problem.intercept {
-            true => Moments::of(problem.y, problem.weights).means,
+            true => Moments::means(problem.y, problem.weights),
             false => vec![0.0; problem.y.ncols()],
         };
-        let sample = Self {
-            points: kernel.scale(problem.x),
+        let weighted = Self {
+            points: kernel.map.apply(problem.x)?,
             targets: Mat::from_fn(weights.len(), offsets.len(), |row, target| {
                 root_weights[row] * (problem.y[[row, target]] - offsets[target])
             }),
@@ -92,9 +92,9 @@ impl Sample {
         };
         // Squares of these are summed, and then divided by a small λ.
         let tame = |size: f64| size < 1e100;
-        let points_are_tame = sample.points.all().iter().all(|x| tame(x.abs()));
-        match points_are_tame && tame(sample.trace()) && tame(sample.targets.norm_max()) {
-            true => Ok(sample),
+        let points_are_tame = weighted.points.all().iter().all(|x| tame(x.abs()));
+        match points_are_tame && tame(weighted.trace()) && tame(weighted.targets.norm_max()) {
+            true => Ok(weighted),
             false => Err(Error::Overflow),
         }
     }
@@ -105,7 +105,7 @@ impl Sample {
 
     /// The trace of the weighted Gram matrix.
     pub fn trace(&self) -> f64 {
-        let diagonal = |row| self.kernel.kernel.diagonal(self.points.point(row));
+        let diagonal = |row| self.kernel.terms.diagonal(self.points.point(row));
         self.root_weights.iter().enumerate().map(|(row, s)| s * s * diagonal(row)).sum()
     }
 

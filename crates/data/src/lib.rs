@@ -25,6 +25,7 @@ mod parallel;
 mod prepare;
 mod rows;
 mod spec;
+pub mod stored;
 mod summary;
 mod table;
 

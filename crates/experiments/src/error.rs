@@ -47,9 +47,12 @@ impl From<ridgebook_core::Error> for StageError {
                     ByteSize(needed)
                 ),
             ),
-            Error::Invalid(_) | Error::NoConvergence => {
-                Self::Setting { key: None, message: error.to_string() }
-            }
+            Error::Parameter { name: "select", .. } => Self::at(
+                "select",
+                "`select = \"test\"` needs a test set; give the data set `test` or `test_fraction`, or remove `select`",
+            ),
+            Error::Parameter { name, problem } => Self::at(name, problem),
+            _ => Self::Setting { key: None, message: error.to_string() },
         }
     }
 }

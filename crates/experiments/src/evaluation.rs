@@ -1,16 +1,13 @@
 //! How well a fit predicts rows that it has not seen, and what it has learnt.
 
+use serde::{Serialize, Serializer};
+
+use crate::numbers::{Datum, Estimate, Keyed, Named, Real, Reals};
 use crate::view::{Axis, Response};
 
-/// A statistic of a sample of rows.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Estimate {
-    pub value: f64,
-    pub standard_error: f64,
-}
-
-/// The rows on which a fit is judged.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// The rows on which a fit is scored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(into = "&'static str")]
 pub enum HeldOut {
     Test,
     LeaveOneOut,
@@ -26,58 +23,105 @@ impl HeldOut {
             Self::Kfold => "k-fold",
         }
     }
+
+    /// The name of a `measure` on these rows, such as `loo_mse`.
+    pub(crate) fn key(self, measure: &str) -> String {
+        match self {
+            Self::Test => format!("test_{measure}"),
+            Self::LeaveOneOut => format!("loo_{measure}"),
+            Self::Kfold => format!("kfold_{measure}"),
+        }
+    }
+
+    pub(crate) fn keyed<T>(self, measure: &str, value: T) -> Keyed<T> {
+        Keyed { key: self.key(measure), value }
+    }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+impl From<HeldOut> for &'static str {
+    fn from(on: HeldOut) -> Self {
+        on.label()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(untagged)]
 pub enum Scores {
     /// `r2` is undefined for a constant target.
-    Regression { rmse: Estimate, mae: Estimate, r2: Option<Estimate> },
-    /// `confusion[observed][predicted]` counts rows.
-    Classes { accuracy: Estimate, confusion: Vec<Vec<usize>> },
+    Regression {
+        rmse: Estimate,
+        mae: Estimate,
+        r2: Option<Estimate>,
+    },
+    Classes {
+        accuracy: Estimate,
+    },
 }
 
 /// A fit's scores beside the two baselines, all on the same rows.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Evaluation {
     pub on: HeldOut,
     /// Whether these rows also chose σ or λ.
+    #[serde(skip)]
     pub optimistic: bool,
     pub model: Scores,
     pub linear: Scores,
     pub constant: Scores,
     /// The share of test rows inside their 95% prediction interval.
-    pub coverage: Option<f64>,
+    pub coverage: Option<Real>,
+    /// For each observed class, its rows by predicted class.
+    pub confusion: Option<Named<Vec<usize>>>,
 }
 
-/// What `diagnostics = true` adds to a target's result.
-#[derive(Debug, Clone, PartialEq)]
+/// What `diagnostics = true` shows of a target beside its evaluation.
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Diagnostics {
+    #[serde(skip)]
     pub response: Response,
-    pub evaluation: Evaluation,
-    /// A seeded sample of at most 2,000 of the evaluation's rows.
+    /// The observed and the predicted value of at most 2,000 seeded rows of the evaluation.
+    #[serde(skip)]
     pub held_out: Vec<Prediction>,
     /// Every feature, the strongest first.
+    #[serde(rename = "average_marginal_effects", serialize_with = "averages_by_feature")]
     pub effects: Vec<Effect>,
     /// The training rows with the largest held-out error, the worst first.
-    pub worst_rows: Vec<Prediction>,
+    pub worst_rows: Vec<WorstRow>,
 }
 
 /// A held-out prediction: values, or indices of classes.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Prediction {
-    pub line: u64,
     pub observed: f64,
     pub predicted: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct WorstRow {
+    /// Counted from 1 among the training rows, since the line depends on how the file was saved.
+    pub row: usize,
+    #[serde(skip)]
+    pub line: u64,
+    pub observed: Datum,
+    pub predicted: Datum,
 }
 
 /// How the prediction moves with one feature, averaged over a seeded sample of rows.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Effect {
+    /// The feature's place among the features.
+    pub position: usize,
     pub column: String,
     pub axis: Axis,
     /// The mean score at each of the axis's nodes, in layers as in a [`crate::view::Field`].
     pub curves: Vec<Vec<f64>>,
-    /// The average marginal effect for each layer: the mean slope per unit (per day for a date),
-    /// or for a category the gap between its highest and lowest level.
-    pub average_marginal: Vec<f64>,
+    /// The mean slope per unit (per day for a date), or for a category the gap between its highest
+    /// and lowest level.
+    pub average_marginal: Reals,
+}
+
+fn averages_by_feature<S: Serializer>(effects: &[Effect], to: S) -> Result<S::Ok, S::Error> {
+    let mut effects: Vec<&Effect> = effects.iter().collect();
+    effects.sort_by_key(|effect| effect.position);
+    to.collect_map(effects.into_iter().map(|effect| (&effect.column, &effect.average_marginal)))
 }

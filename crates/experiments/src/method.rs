@@ -1,48 +1,57 @@
 //! How a fit was made, in sentences.
 
-use ridgebook_core::{Kernel, Rule, Solver};
+use ridgebook_core::{Kernel, Rule};
+use serde::{Deserialize, Serialize};
 
-use crate::fit::Fit;
-use crate::outcome::Method;
+use crate::fitted::Fitted;
 use crate::settings::{Lambda, Loss, Origin, Select, Sigma};
-use crate::stages::Kind;
 
-pub(crate) fn describe(fit: &Fit) -> Method {
-    Method {
-        objective: objective(fit),
-        preprocessing: fit.data.preprocessing(fit.stage.standardize, fit.stage.intercept),
-        selection: selection(fit),
-        approximate: fit.model.is_approximate(),
+/// Each part is a sentence or two of plain text.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Method {
+    pub objective: String,
+    pub preprocessing: String,
+    pub selection: String,
+    /// Whether the fit is a Nyström approximation, which every output must say.
+    pub approximate: bool,
+}
+
+impl Method {
+    pub(crate) fn of(fitted: &Fitted) -> Self {
+        let kernel = match fitted.kernel {
+            Kernel::Polynomial { offset, degree } => {
+                format!("polynomial kernel of degree {degree} and offset {offset}")
+            }
+            kernel => format!("{} kernel", kernel.name()),
+        };
+        Self {
+            objective: objective(fitted, "f(xᵢ)", &format!("λ‖f‖², under the {kernel}")),
+            preprocessing: fitted
+                .data
+                .preprocessing(fitted.stage.standardize, fitted.stage.intercept),
+            selection: on_sigma(fitted) + &on_lambda(fitted),
+            approximate: fitted.fit.model.approximate,
+        }
     }
 }
 
-fn objective(fit: &Fit) -> String {
-    let stage = fit.stage;
+pub(crate) fn objective(fitted: &Fitted, function: &str, penalty: &str) -> String {
+    let stage = fitted.stage;
     let (weight, total) =
-        if fit.data.train.weights.is_some() { ("wᵢ ", "Σ wᵢ") } else { ("", "n") };
+        if fitted.data.train.weights.is_some() { ("wᵢ ", "Σ wᵢ") } else { ("", "n") };
     let divisor = if stage.loss == Loss::Mean { format!(" / {total}") } else { String::new() };
     let intercept = if stage.intercept { " − b" } else { "" };
-    let (function, norm) =
-        if stage.kind == Kind::Ridge { ("θ·xᵢ", "θ") } else { ("f(xᵢ)", "f") };
-    let kernel = match stage.kernel {
-        _ if stage.kind == Kind::Ridge => String::new(),
-        Kernel::Polynomial { offset, degree } => {
-            format!(", under the polynomial kernel of degree {degree} and offset {offset}")
-        }
-        kernel => format!(", under the {} kernel", kernel.name()),
-    };
-    let mut text = format!(
-        "The fit minimises Σ {weight}(yᵢ{intercept} − {function})²{divisor} + λ‖{norm}‖²{kernel}."
-    );
+    let mut text =
+        format!("The fit minimises Σ {weight}(yᵢ{intercept} − {function})²{divisor} + {penalty}.");
     text += if stage.intercept {
         " The intercept b is not penalised."
     } else {
         " There is no intercept."
     };
-    if fit.data.train.classes.is_some() {
+    if fitted.data.train.classes.is_some() {
         text += " Each class is coded as +1 against −1 for the rest.";
     }
-    if fit.factorization.solver() == Solver::Nystrom {
+    if fitted.fit.model.approximate {
         text += &format!(
             " It is approximate: f is a Nyström sum over at most {} of the rows.",
             stage.centers
@@ -51,45 +60,51 @@ fn objective(fit: &Fit) -> String {
     text
 }
 
-fn selection(fit: &Fit) -> String {
-    let left_out =
-        if fit.data.train.groups.is_some() { "leave-one-group-out" } else { "leave-one-out" };
-    let rule = match fit.stage.select {
-        Select::Loo => format!("exact {left_out} error"),
+fn left_out(fitted: &Fitted) -> &'static str {
+    if fitted.data.train.groups.is_some() { "leave-one-group-out" } else { "leave-one-out" }
+}
+
+fn rule(fitted: &Fitted) -> String {
+    match fitted.stage.select {
+        Select::Loo => format!("exact {} error", left_out(fitted)),
         Select::Gcv => "generalised cross-validation".to_owned(),
-        Select::Kfold { .. } => format!("{}-fold error", fit.holdout.groups().len()),
+        Select::Kfold { .. } => format!("{}-fold error", fitted.fit.holdout.groups().len()),
         Select::Test => "test error".to_owned(),
+    }
+}
+
+/// Sentences that each end in a space, or nothing for the linear kernel.
+pub(crate) fn on_sigma(fitted: &Fitted) -> String {
+    let tuned = |which: &str| {
+        let criterion = match fitted.fit.tuned_by {
+            Some(Rule::Likelihood) => "marginal likelihood".to_owned(),
+            _ => format!("{} error", left_out(fitted)),
+        };
+        let forecast = match fitted.data.times {
+            Some(_) => "It is widened if a trend forecasts the latest training rows better. ",
+            None => "",
+        };
+        format!("{which} is tuned on {criterion}. {forecast}")
     };
-    let tuned_on = || match fit.tuning_rule() {
-        Rule::HeldOut => format!("{left_out} error"),
-        Rule::Likelihood => "marginal likelihood".to_owned(),
-    };
-    let sigma = match &fit.stage.sigma {
-        _ if fit.sigma.is_none() => String::new(),
-        Sigma::Fixed(_) => format!("σ is {}. ", given(fit.stage.sigma_origin)),
+    match &fitted.stage.sigma {
+        _ if fitted.fit.sigma.is_none() => String::new(),
+        Sigma::Fixed(_) => format!("σ is {}. ", given(fitted.stage.sigma_origin)),
         Sigma::Candidates(values) => {
-            format!("σ is the best of {} values by {rule}. ", values.len())
+            format!("σ is the best of {} values by {}. ", values.len(), rule(fitted))
         }
-        Sigma::Shared => format!("One σ for all features is tuned on {}. ", tuned_on()),
-        Sigma::PerFeature => format!("A σ for each feature is tuned on {}. ", tuned_on()),
-    };
-    let lambda = match &fit.stage.lambda {
-        Lambda::NormBound(bound) => format!("λ is the smallest that keeps ‖θ‖² within {bound}."),
-        Lambda::Values(values) if values.len() == 1 => {
-            format!("λ is {}.", given(fit.stage.lambda_origin))
+        Sigma::Shared => tuned("One σ for all features"),
+        Sigma::PerFeature => tuned("A σ for each feature"),
+    }
+}
+
+fn on_lambda(fitted: &Fitted) -> String {
+    match (&fitted.stage.lambda, fitted.fit.paths[0].points.len()) {
+        (Lambda::NormBound(bound), _) => {
+            format!("λ is the smallest that keeps ‖θ‖² within {bound}.")
         }
-        _ if fit.stage.kind == Kind::Shrink => {
-            format!("λ takes {} values.", fit.outputs[0].path.points.len())
-        }
-        Lambda::Values(_) | Lambda::Auto => {
-            format!("λ is the best of {} values by {rule}.", fit.outputs[0].path.points.len())
-        }
-    };
-    let forecast = match fit.is_tuned() && fit.data.times.is_some() {
-        true => "It is widened if a trend forecasts the latest training rows better. ",
-        false => "",
-    };
-    sigma + forecast + &lambda
+        (Lambda::Values(_), 1) => format!("λ is {}.", given(fitted.stage.lambda_origin)),
+        (_, count) => format!("λ is the best of {count} values by {}.", rule(fitted)),
+    }
 }
 
 fn given(origin: Origin) -> &'static str {

@@ -1,10 +1,18 @@
-//! Everything that a stage returns.
+//! Runs a stage, and gathers everything that it returns.
 
+use ridgebook_core::KernelRidge;
+use ridgebook_data::Dataset;
 use serde::{Deserialize, Serialize};
 
+use crate::error::StageError;
+pub use crate::findings::{Chosen, CsvFile};
+use crate::findings::{Findings, Report};
+use crate::fitted::{Fitted, arrays, params};
+use crate::kind::Kind;
+pub use crate::method::Method;
 use crate::model::Model;
-use crate::numbers::Numbers;
-use crate::settings::Bandwidths;
+use crate::numbers::{NumberPath, Numbers, Real, Value};
+use crate::settings::{Bandwidths, Context, Selection, Stage};
 use crate::stages::StageResult;
 
 #[derive(Debug, Clone)]
@@ -23,41 +31,115 @@ pub struct Outcome {
     pub tuned: Option<Bandwidths>,
     /// The selected fit, for `predict`.
     pub model: Option<Model>,
-    pub tables: Vec<Table>,
-}
-
-/// One CSV file.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Table {
-    pub file: String,
-    pub bytes: Vec<u8>,
+    pub tables: Vec<CsvFile>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Headline {
     /// In words, such as "test RMSE".
     pub label: String,
-    /// The path of the same number in [`Outcome::numbers`], such as `evaluation.model.rmse`.
-    pub name: String,
-    pub value: f64,
+    /// Where it stands in [`Outcome::numbers`].
+    pub path: NumberPath,
+    pub value: Real,
     pub standard_error: Option<f64>,
 }
 
-/// How the fit was made, each part a sentence or two of plain text.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Method {
-    pub objective: String,
-    pub preprocessing: String,
-    pub selection: String,
-    /// Whether the fit is a Nyström approximation, which every output must say.
-    pub approximate: bool,
+/// A stage's own numbers, and those that every stage has.
+#[derive(Serialize)]
+struct AllNumbers<'a, R> {
+    #[serde(flatten)]
+    own: &'a R,
+    solver: Option<&'static str>,
+    rows: RowCounts,
+    imputed_cells: usize,
 }
 
-/// The values that a kernel stage chose.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Selection {
-    /// Absent for the linear kernel.
-    pub sigma: Option<Bandwidths>,
-    /// One for each target.
-    pub lambdas: Vec<f64>,
+#[derive(Serialize)]
+struct RowCounts {
+    train: usize,
+    test: usize,
+    dropped: usize,
+}
+
+/// Runs one stage on its data.
+pub fn run(stage: &Stage, data: &Dataset, context: &Context) -> Result<Outcome, StageError> {
+    let job = Job { stage, data, context };
+    match stage.kind {
+        Kind::Ridge => job.report(StageResult::Ridge),
+        Kind::Sweep => job.report(StageResult::Sweep),
+        Kind::Bridge => job.report(StageResult::Bridge),
+        Kind::Shrink => job.report(StageResult::Shrink),
+        Kind::LineVsKernel => job.report(StageResult::LineVsKernel),
+        Kind::Assemble => job.report(StageResult::Assemble),
+        Kind::Vote => job.report(StageResult::Vote),
+    }
+}
+
+/// About the most memory that [`run`] takes, within `budget`.
+pub fn memory_needed(stage: &Stage, data: &Dataset, budget: u64) -> u64 {
+    let options = ridgebook_core::Options {
+        solver: stage.solver,
+        centres: stage.centers,
+        memory: budget,
+        ..Default::default()
+    };
+    let kernel =
+        if stage.kind == Kind::Ridge { ridgebook_core::Kernel::Linear } else { stage.kernel };
+    let estimator =
+        KernelRidge::new(ridgebook_core::Params { kernel, options, ..Default::default() });
+    let solver = estimator.map_or(0, |estimator| estimator.memory_needed(&arrays(data)));
+    (2 * solver.min(64 << 20))
+        .max(solver)
+        .saturating_add(32 * data.train.x.len() as u64)
+        .min(budget)
+}
+
+struct Job<'a> {
+    stage: &'a Stage,
+    data: &'a Dataset,
+    context: &'a Context<'a>,
+}
+
+impl Job<'_> {
+    fn report<R: Report>(self, wrap: fn(R) -> StageResult) -> Result<Outcome, StageError> {
+        let Self { stage, data, context } = self;
+        let mut params = params(stage, &data.encoder, context)?;
+        R::adjust(&mut params, data);
+        let fitted = Fitted::new(&KernelRidge::new(params)?, stage, data, context)?;
+        let mut findings = Findings::of(&fitted);
+        let result = R::new(&fitted, &mut findings)?;
+        let tuned = fitted.fit.tuned_by.and_then(|_| fitted.sigma());
+        let model = Model { encoder: data.encoder.clone(), fitted: fitted.fit.model };
+
+        let Findings { headlines, tables, notes, method, solver, selection } = findings;
+        let test = data.test.as_ref().map_or(0, |test| test.len());
+        let rows = RowCounts { train: data.train.len(), test, dropped: data.dropped };
+        let mut numbers =
+            Numbers::of(&AllNumbers { own: &result, solver, rows, imputed_cells: data.imputed });
+        // Long series go last, so that a reader meets the single numbers first.
+        numbers.0.sort_by_key(|(_, value)| value.is_series());
+        let real = |path: &NumberPath| {
+            if let Value::Real(real) = numbers.find(&path.to_string())? {
+                Some(*real)
+            } else {
+                None
+            }
+        };
+        let headline = |(label, path): (String, NumberPath)| {
+            let standard_error = real(&path.of_standard_error()).map(|error| error.value);
+            Some(Headline { label, value: real(&path)?, standard_error, path })
+        };
+        let headlines = headlines.into_iter().filter_map(headline).collect();
+        Ok(Outcome {
+            result: wrap(result),
+            numbers,
+            headlines,
+            method,
+            notes,
+            selection,
+            tuned,
+            model: Some(model),
+            tables,
+        })
+    }
 }

@@ -1,17 +1,13 @@
 //! Seeded samples of rows, which keep figures and explanations cheap on large data.
 
-/// The most rows that a figure shows.
-pub const SHOWN_ROWS: usize = 2000;
+use ridgebook_core::{Purpose, Stream};
 
-/// All of `0..rows` if there are at most `limit`, else a seeded sample. Ascending.
-pub fn sample(rows: usize, limit: usize, seed: u64) -> Vec<usize> {
-    let mut indices: Vec<usize> = (0..rows).collect();
-    if rows > limit {
-        fastrand::Rng::with_seed(seed).shuffle(&mut indices);
-        indices.truncate(limit);
-        indices.sort_unstable();
-    }
-    indices
+/// The most rows that a figure shows.
+const SHOWN_ROWS: usize = 2000;
+
+/// The rows that a figure or a table shows, out of `count`. Ascending.
+pub fn shown_rows(count: usize, seed: u64) -> Vec<usize> {
+    Stream::new(seed, Purpose::Display).subset(count, SHOWN_ROWS)
 }
 
 /// `count` positions of `0..len` at even steps, the first and the last among them.

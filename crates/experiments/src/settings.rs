@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-pub use ridgebook_core::SolverChoice;
-use ridgebook_core::{Engine, Kernel, Progress};
+use ridgebook_core::{Engine, Kernel, Params, Progress};
+pub use ridgebook_core::{Lambda, Loss, Select, SolverChoice};
 use serde::{Deserialize, Serialize};
 
-use crate::outcome::Selection;
-use crate::stages::Kind;
+use crate::kind::Kind;
 
 /// One stage, with everything that it inherits filled in.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Stage {
     pub kind: Kind,
     pub kernel: Kernel,
@@ -32,19 +31,21 @@ pub struct Stage {
 impl Stage {
     /// A stage of this kind on the defaults.
     pub fn new(kind: Kind) -> Self {
+        let Params { kernel, lambda, loss, intercept, standardize, select, options, .. } =
+            Params::default();
         Self {
             kind,
-            kernel: Kernel::Matern52,
+            kernel,
             sigma: Sigma::PerFeature,
             sigma_origin: Origin::Given,
-            lambda: Lambda::Auto,
+            lambda,
             lambda_origin: Origin::Given,
-            loss: Loss::Sum,
-            intercept: true,
-            standardize: true,
-            select: Select::Loo,
-            solver: SolverChoice::Auto,
-            centers: 4000,
+            loss,
+            intercept,
+            standardize,
+            select,
+            solver: options.solver,
+            centers: options.centres,
             query: None,
             query_from: None,
         }
@@ -76,21 +77,18 @@ impl Stage {
         }
         stage
     }
-
-    /// The kernel that is fitted.
-    pub(crate) fn effective_kernel(&self) -> Kernel {
-        if self.kind == Kind::Ridge { Kernel::Linear } else { self.kernel }
-    }
 }
 
-/// The bandwidth, or how to find it.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub enum Sigma {
-    Fixed(Bandwidths),
-    /// Shared bandwidths, of which the selection rule picks one.
-    Candidates(Vec<f64>),
-    Shared,
-    PerFeature,
+/// The bandwidth, or how to find it, with features given by their names.
+pub type Sigma = ridgebook_core::Sigma<Bandwidths>;
+
+/// The values that a kernel stage chose.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Selection {
+    /// Absent for the linear kernel.
+    pub sigma: Option<Bandwidths>,
+    /// One for each target.
+    pub lambdas: Vec<f64>,
 }
 
 /// Bandwidths, in the units of the features as the kernel sees them.
@@ -102,7 +100,7 @@ pub enum Bandwidths {
 }
 
 /// Where a stage's σ or λ comes from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
     /// The config, which may also leave the choice to this stage.
     Given,
@@ -110,16 +108,6 @@ pub enum Origin {
     TrainingRows,
     /// An earlier stage chose it on the test rows.
     TestRows,
-}
-
-/// The penalty, or how to find it.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub enum Lambda {
-    Auto,
-    /// One value or several, in the order written.
-    Values(Vec<f64>),
-    /// For `ridge`: the λ whose squared coefficient norm meets this cap.
-    NormBound(f64),
 }
 
 /// `steps` values from `from` to `to` at equal ratios, both ends exact.
@@ -134,23 +122,8 @@ pub fn geometric(from: f64, to: f64, steps: usize) -> Vec<f64> {
         .collect()
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-pub enum Loss {
-    Sum,
-    Mean,
-}
-
-/// The error that chooses λ.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-pub enum Select {
-    Loo,
-    Gcv,
-    Kfold { folds: usize },
-    Test,
-}
-
 /// A point in the data's own units, each cell spelt as in a data file.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Query {
     /// One cell for each feature, in the file's order.
     InOrder(Vec<String>),

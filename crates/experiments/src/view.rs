@@ -1,5 +1,8 @@
 //! The one or two features on which a fit is drawn, and the fit's values there.
 
+use ndarray::ArrayView2;
+use ridgebook_data::{Feature, FeatureKind, Target};
+
 /// An axis in the data's own units.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Axis {
@@ -60,4 +63,41 @@ pub struct Point {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Field {
     pub layers: Vec<Vec<f64>>,
+}
+
+impl Axis {
+    /// An axis with `count` nodes from `low` to `high`, or one for each level.
+    pub(crate) fn new(feature: &Feature, low: f64, high: f64, count: usize) -> Self {
+        let even =
+            (0..count).map(|node| low + (high - low) * node as f64 / (count - 1) as f64).collect();
+        let (scale, nodes) = match (feature.levels(), &feature.kind) {
+            (Some(levels), _) => (
+                Scale::Category(levels.to_vec()),
+                (0..levels.len()).map(|level| level as f64).collect(),
+            ),
+            (None, FeatureKind::Date) => (Scale::Date, even),
+            (None, _) => (Scale::Number, even),
+        };
+        Self { label: feature.label.clone(), scale, nodes }
+    }
+}
+
+impl Response {
+    pub(crate) fn of(target: &Target, index: usize) -> Self {
+        match target {
+            Target::Quantities(quantities) => {
+                Self::Quantity { label: quantities[index].label.clone() }
+            }
+            Target::Classes { label, names, .. } => {
+                Self::Classes { label: label.clone(), names: names.clone() }
+            }
+        }
+    }
+}
+
+impl Field {
+    /// `scores` is nodes by layers.
+    pub(crate) fn new(scores: ArrayView2<f64>) -> Self {
+        Self { layers: scores.columns().into_iter().map(|layer| layer.to_vec()).collect() }
+    }
 }

@@ -102,7 +102,7 @@ fn draw(groups: &[Group]) -> Drawing {
     let width = area.width() / columns as f64;
     let (dot, bar) = (Marker::dot(4.5, colour::BLUE), Pen::solid(colour::BLUE.tint(0.55)));
     let ends = |headline: &Headline| {
-        [-1.0, 1.0].map(|side| headline.value + side * headline.standard_error.unwrap_or(0.0))
+        [-1.0, 1.0].map(|side| headline.value.value + side * headline.standard_error.unwrap_or(0.0))
     };
     let marks = record(|sheet| {
         for (index, Group { title, rows }) in groups.iter().enumerate() {
@@ -119,7 +119,7 @@ fn draw(groups: &[Group]) -> Drawing {
             plot.title(if title == label { "By data set" } else { title });
             for (row, (_, headline)) in rows.iter().enumerate() {
                 plot.line(ends(headline).map(|end| (end, row as f64)), bar);
-                plot.marker((headline.value, row as f64), dot);
+                plot.marker((headline.value.value, row as f64), dot);
             }
         }
     });

@@ -1,13 +1,13 @@
 //! Numbers as a paper prints them.
 
-use ridgebook_experiments::evaluation::Estimate;
+use ridgebook_experiments::numbers::{Estimate, Real, Unit};
 use ridgebook_experiments::outcome::Headline;
 
 /// What stands for a number that does not exist.
 pub(crate) const UNDEFINED: &str = "–";
 
 /// What stands for a number that is 0 but for rounding.
-pub(crate) const NOISE: &str = "≈ 0";
+const NOISE: &str = "≈ 0";
 
 /// Three significant digits, as on a figure.
 pub(crate) fn short(value: f64) -> String {
@@ -47,30 +47,34 @@ pub(crate) fn percent(share: f64) -> String {
     format!("{}%", trimmed(&decimal(100.0 * share, 1)))
 }
 
-/// A value and its standard error, both down to the error's second digit.
-pub(crate) fn estimate(Estimate { value, standard_error }: Estimate) -> String {
-    if !(standard_error.is_finite() && standard_error > 1e-6 * value.abs()) {
-        return significant(value, 4);
+/// A share in per cent, and any other number to `digits`. Rounding noise is not quoted as a result.
+pub(crate) fn real(real: Real, digits: i32) -> String {
+    match real.unit {
+        _ if real.is_noise() && real.value != 0.0 => NOISE.to_owned(),
+        Unit::Share => percent(real.value),
+        _ => significant(real.value, digits),
     }
-    let largest = value.abs().max(standard_error);
-    let show = |number| to_place(number, exponent(standard_error) - 1, largest);
-    format!("{} ± {}", show(value), show(standard_error))
+}
+
+pub(crate) fn estimate(estimate: Estimate) -> String {
+    with_error(estimate.value, estimate.standard_error.value)
 }
 
 pub(crate) fn headline(headline: &Headline) -> String {
-    let Headline { name, value, standard_error, .. } = headline;
-    let is_share = name.rsplit('.').next().is_some_and(|name| name.contains("accuracy"));
-    let number = Estimate { value: *value, standard_error: standard_error.unwrap_or(0.0) };
-    if is_share { percent_estimate(number) } else { estimate(number) }
+    with_error(headline.value, headline.standard_error.unwrap_or(0.0))
 }
 
-/// A share and its standard error, in per cent.
-pub(crate) fn percent_estimate(Estimate { value, standard_error }: Estimate) -> String {
-    if standard_error > 0.0 {
-        format!("{} ± {}", percent(value), percent(standard_error))
-    } else {
-        percent(value)
+/// A value and its standard error, both in per cent or both down to the error's second digit.
+fn with_error(number: Real, standard_error: f64) -> String {
+    let value = number.value;
+    if number.is_noise() || !(standard_error.is_finite() && standard_error > 1e-6 * value.abs()) {
+        return real(number, 4);
     }
+    let show = |size: f64| match number.unit {
+        Unit::Share => percent(size),
+        _ => to_place(size, exponent(standard_error) - 1, value.abs().max(standard_error)),
+    };
+    format!("{} ± {}", show(value), show(standard_error))
 }
 
 /// "1 row", or "2 rows".
@@ -156,9 +160,11 @@ mod tests {
 
     #[test]
     fn an_estimate_stops_at_the_second_digit_of_its_error() {
-        let show = |value, standard_error| estimate(Estimate { value, standard_error });
+        let show = |value, standard_error| with_error(Real::exact(value), standard_error);
         assert_eq!(show(54.2371, 3.149), "54.2 ± 3.1");
         assert_eq!(show(0.10482, 0.00304), "0.1048 ± 0.0030");
         assert_eq!(show(2.0, 0.0), "2");
+        assert_eq!(with_error(Real::share(0.9583), 0.029), "95.8% ± 2.9%");
+        assert_eq!(with_error(Real::plain(1e-15, 1e-12), 1e-16), NOISE);
     }
 }

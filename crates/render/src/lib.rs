@@ -44,8 +44,8 @@ pub struct RenderError {
 /// Writes a stage's section and, if `figures` is set, draws its figures.
 pub fn draw(outcome: &Outcome, figures: bool) -> Result<Drawn, RenderError> {
     let mut draft = Draft::new(figures, outcome.method.approximate);
-    stages::write(&mut draft, outcome);
-    draft.section.headlines.extend(numbers::headlines(outcome));
+    stages::write(&mut draft, &outcome.result);
+    draft.section.headlines.extend(numbers::headlines(&outcome.headlines));
     draft.section.notes.clone_from(&outcome.notes);
     draft.section.method = Some(outcome.method.clone());
     draft.section.numbers = numbers::tables(&outcome.numbers);

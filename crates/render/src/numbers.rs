@@ -1,7 +1,7 @@
 //! Lays a stage's named numbers out as tables, of a size that does not grow with the data.
 
-use ridgebook_experiments::numbers::{Numbers, Real, Value};
-use ridgebook_experiments::outcome::{Headline, Outcome};
+use ridgebook_experiments::numbers::{Numbers, Value};
+use ridgebook_experiments::outcome::Headline;
 
 use crate::format;
 use crate::section::{Caption, Table};
@@ -13,38 +13,15 @@ const SERIES_ROWS: usize = 60;
 const SERIES_COLUMNS: usize = 12;
 const LIST_ITEMS: usize = 8;
 
-/// Each headline's label and value. A value below its rounding noise is not quoted as a result.
-pub(crate) fn headlines(outcome: &Outcome) -> Vec<(String, String)> {
-    let all = leaves(&outcome.numbers, "");
-    let below_noise = |headline: &Headline| {
-        let found = all.iter().find(|(name, _)| *name == headline.name);
-        matches!(found, Some((_, Value::Real(real))) if real.value.abs() < real.noise)
-    };
-    let show = |headline: &Headline| {
-        let value = if below_noise(headline) {
-            format::NOISE.to_owned()
-        } else {
-            format::headline(headline)
-        };
-        (headline.label.clone(), value)
-    };
-    outcome.headlines.iter().take(HEADLINES).map(show).collect()
-}
-
-/// Whether the number at `path`, of names and list positions, is 0 but for rounding.
-pub(crate) fn is_noise(numbers: &Numbers, path: &[&str]) -> bool {
-    let Some((first, rest)) = path.split_first() else { return false };
-    let found = rest.iter().fold(numbers.get(first), |value, step| match value? {
-        Value::Record(fields) => fields.get(step),
-        Value::List(items) => items.get(step.parse::<usize>().ok()?),
-        _ => None,
-    });
-    matches!(found, Some(Value::Real(real)) if real.value != 0.0 && real.value.abs() < real.noise)
+/// Each headline's label and value.
+pub(crate) fn headlines(headlines: &[Headline]) -> Vec<(String, String)> {
+    let show = |headline: &Headline| (headline.label.clone(), format::headline(headline));
+    headlines.iter().take(HEADLINES).map(show).collect()
 }
 
 /// One table of the single numbers, and one for each of the first few lists of records.
 pub(crate) fn tables(numbers: &Numbers) -> Vec<Table> {
-    let all = leaves(numbers, "");
+    let all = named_leaves(numbers);
     let mut singles = Vec::new();
     let mut series = Vec::new();
     for (name, value) in all {
@@ -61,18 +38,14 @@ pub(crate) fn tables(numbers: &Numbers) -> Vec<Table> {
     std::iter::once(singles).chain(series).collect()
 }
 
-/// Every value that is not a record, with its dotted path.
-fn leaves<'a>(numbers: &'a Numbers, prefix: &str) -> Vec<(String, &'a Value)> {
-    let branch = |(name, value): &'a (String, Value)| match value {
-        Value::Record(fields) => leaves(fields, &format!("{prefix}{name}.")),
-        _ => vec![(format!("{prefix}{name}"), value)],
-    };
-    numbers.0.iter().flat_map(branch).collect()
+fn named_leaves(numbers: &Numbers) -> Vec<(String, &Value)> {
+    numbers.leaves().into_iter().map(|(path, value)| (path.to_string(), value)).collect()
 }
 
 fn records(name: String, items: &[Value]) -> Table {
     fn fields(item: &Value) -> impl Iterator<Item = (String, &Value)> {
-        let leaves = if let Value::Record(fields) = item { leaves(fields, "") } else { Vec::new() };
+        let leaves =
+            if let Value::Record(fields) = item { named_leaves(fields) } else { Vec::new() };
         leaves.into_iter().take(SERIES_COLUMNS)
     }
     let header: Vec<_> = items.iter().take(1).flat_map(fields).map(|(name, _)| name).collect();
@@ -89,8 +62,8 @@ fn cell(value: &Value) -> String {
     match value {
         Value::Count(count) => count.to_string(),
         Value::Label(label) => label.clone(),
-        Value::Real(Real { value, noise }) if value.abs() < *noise => {
-            format!("< {}", format::significant(*noise, 1))
+        Value::Real(real) if real.is_noise() => {
+            format!("< {}", format::significant(real.noise, 1))
         }
         Value::Real(real) => format::significant(real.value, 6),
         Value::Undefined => format::UNDEFINED.to_owned(),

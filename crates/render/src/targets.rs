@@ -1,7 +1,6 @@
 //! What `ridge` and `sweep` share: each target's choice of λ, its errors and its diagnostics.
 
-use ridgebook_experiments::evaluation::Diagnostics;
-use ridgebook_experiments::path::{Path, PathPoint};
+use ridgebook_experiments::path::{Solution, TargetPath, Targets};
 use ridgebook_experiments::settings::Select;
 
 use crate::canvas::{Drawing, Marker, Xy, colour};
@@ -22,16 +21,18 @@ const TRAINING_DEPTH: f64 = 0.1;
 pub(crate) struct Target<'a> {
     /// Its place among the stage's targets.
     pub index: usize,
-    pub name: &'a str,
-    pub path: &'a Path,
-    pub diagnostics: Option<&'a Diagnostics>,
+    pub path: &'a TargetPath,
     /// Whether the fit is linear ridge, like its baseline.
     pub is_linear: bool,
 }
 
-impl Target<'_> {
-    pub fn selected(&self) -> &PathPoint {
-        &self.path.points[self.path.selected]
+impl<'a> Target<'a> {
+    pub fn all(targets: &'a Targets, is_linear: bool) -> Vec<Self> {
+        targets.0.iter().enumerate().map(|(index, path)| Self { index, path, is_linear }).collect()
+    }
+
+    pub fn selected(&self) -> &Solution {
+        &self.path.selected.solution
     }
 
     /// The name of one of this target's figures: `u_curve`, then `u_curve_2` and so on.
@@ -54,18 +55,22 @@ pub(crate) fn summary(targets: &[Target]) -> String {
     let [target] = targets else {
         return format!("Each of the {} has a λ of its own.", counted(targets.len(), "target"));
     };
-    let (lambda, dimension) = (target.selected().lambda, target.selected().effective_dimension);
-    let choice = match target.path.points.len() {
-        1 => format!("The fit to {} is at λ = {}", target.name, short(lambda)),
+    let (lambda, dimension) =
+        (target.selected().lambda.value, target.selected().effective_dimension.value);
+    let choice = match target.path.path.len() {
+        1 => format!("The fit to {} is at λ = {}", target.path.name, short(lambda)),
         count => format!(
             "Among {count} values, {} chooses λ = {} for {}",
             target.criterion(),
             short(lambda),
-            target.name
+            target.path.name
         ),
     };
-    let scores =
-        target.diagnostics.map(|found| diagnostics::verdict(&found.evaluation, target.is_linear));
+    let scores = target
+        .path
+        .evaluation
+        .as_ref()
+        .map(|scores| diagnostics::verdict(scores, target.is_linear));
     let scores = scores.unwrap_or_default();
     format!("{choice}, where the effective dimension is {}. {scores}", short(dimension))
 }
@@ -77,10 +82,10 @@ pub(crate) fn write(draft: &mut Draft, targets: &[Target], lead: impl Fn(&mut Dr
     }
     for target in targets.iter().take(DRAWN_TARGETS) {
         if targets.len() > 1 {
-            draft.add(Block::Heading(format!("Target: {}", target.name)));
+            draft.add(Block::Heading(format!("Target: {}", target.path.name)));
         }
         lead(draft, target);
-        if target.path.points.len() > 1 {
+        if target.path.path.len() > 1 {
             let text = format!(
                 "Training error only rises with λ, so it cannot choose it. The chosen value has \
                  the least {}.",
@@ -89,8 +94,9 @@ pub(crate) fn write(draft: &mut Draft, targets: &[Target], lead: impl Fn(&mut Dr
             let caption = Caption::new("Error against the penalty", text);
             draft.figure(&target.file("u_curve"), caption, || u_curve(target));
         }
-        if let Some(found) = target.diagnostics {
-            diagnostics::write(draft, target, found);
+        if let (Some(evaluation), Some(found)) = (&target.path.evaluation, &target.path.diagnostics)
+        {
+            diagnostics::write(draft, target, evaluation, found);
         }
     }
 }
@@ -101,10 +107,15 @@ fn overview(targets: &[Target]) -> Table {
     header.extend(targets[0].selected().test_mse.map(|_| "Test MSE"));
     let rows = targets.iter().map(|target| {
         let point = target.selected();
-        let validation = point.validation_mse.unwrap_or(f64::NAN);
-        let numbers = [point.lambda, point.effective_dimension, point.train_mse, validation];
-        let numbers = numbers.into_iter().chain(point.test_mse).map(short);
-        std::iter::once(target.name.to_owned()).chain(numbers).collect()
+        let validation = held_out(point).unwrap_or(f64::NAN);
+        let numbers = [
+            point.lambda.value,
+            point.effective_dimension.value,
+            point.train_mse.value,
+            validation,
+        ];
+        let numbers = numbers.into_iter().chain(test(point)).map(short);
+        std::iter::once(target.path.name.to_owned()).chain(numbers).collect()
     });
     let text = format!("Each at its chosen λ. Up to {DRAWN_TARGETS} are shown in full below.");
     Table::at_most(LISTED_TARGETS, Caption::new("The targets", text), header, rows)
@@ -112,18 +123,22 @@ fn overview(targets: &[Target]) -> Table {
 
 fn u_curve(target: &Target) -> Drawing {
     let path = target.path;
-    let mut points = path.points.clone();
-    points.sort_by(|a, b| a.lambda.total_cmp(&b.lambda));
-    let series = |error: fn(&PathPoint) -> Option<f64>| -> Vec<Xy> {
-        points.iter().map(|point| (point.lambda, error(point).unwrap_or(f64::NAN))).collect()
+    let mut points: Vec<&Solution> = path.path.iter().collect();
+    points.sort_by(|a, b| a.lambda.value.total_cmp(&b.lambda.value));
+    let series = |error: fn(&Solution) -> Option<f64>| -> Vec<Xy> {
+        points.iter().map(|point| (point.lambda.value, error(point).unwrap_or(f64::NAN))).collect()
     };
     let by_gcv = path.selected_by == Select::Gcv;
     let mut curves = vec![
-        ("training", Pen::solid(colour::MUTED).wide(1.6).dashed(), series(|p| Some(p.train_mse))),
-        (path.validation.label(), Pen::solid(colour::BLUE), series(|p| p.validation_mse)),
-        ("test", Pen::solid(colour::VERMILION), series(|p| p.test_mse)),
+        (
+            "training",
+            Pen::solid(colour::MUTED).wide(1.6).dashed(),
+            series(|p| Some(p.train_mse.value)),
+        ),
+        (path.validation.label(), Pen::solid(colour::BLUE), series(held_out)),
+        ("test", Pen::solid(colour::VERMILION), series(test)),
     ];
-    curves.extend(by_gcv.then(|| ("GCV", Pen::solid(colour::GREEN), series(|p| p.gcv))));
+    curves.extend(by_gcv.then(|| ("GCV", Pen::solid(colour::GREEN), series(gcv))));
     curves.retain(|(.., curve)| curve.iter().any(|(_, error)| error.is_finite()));
 
     let errors = |skip: usize| curves.iter().skip(skip).flat_map(|(.., curve)| curve).map(|p| p.1);
@@ -133,21 +148,23 @@ fn u_curve(target: &Target) -> Drawing {
     let log_from = if least > f64::EPSILON * most { 8.0 } else { f64::INFINITY };
     let up = Scale::of_sizes("mean squared error", &shown, log_from);
     let area = page(380.0);
-    let panel = Panel::new(area, Scale::lambda(points.iter().map(|point| point.lambda)), up);
+    let panel = Panel::new(area, Scale::lambda(points.iter().map(|point| point.lambda.value)), up);
 
     let chosen = target.selected();
     let (colour, least) = match path.selected_by {
-        Select::Loo | Select::Kfold { .. } => (colour::BLUE, chosen.validation_mse),
-        Select::Gcv => (colour::GREEN, chosen.gcv),
-        Select::Test => (colour::VERMILION, chosen.test_mse),
+        Select::Loo | Select::Kfold { .. } => (colour::BLUE, held_out(chosen)),
+        Select::Gcv => (colour::GREEN, gcv(chosen)),
+        Select::Test => (colour::VERMILION, test(chosen)),
     };
     let mark = Marker::dot(5.5, colour).rimmed(colour::WHITE, 1.5);
-    let rival = best_held_out(path).filter(|(lambda, _)| *lambda != chosen.lambda);
+    let rival =
+        path.best_by_loo.as_ref().and_then(|best| Some((best.lambda.value, held_out(best)?)));
+    let rival = rival.filter(|(lambda, _)| *lambda != chosen.lambda.value);
     let rival_mark = Marker::dot(4.5, colour::WHITE).rimmed(colour::BLUE, 2.0);
     let marks = record(|sheet| {
         let plot = panel.axes(sheet);
-        plot.title(&format!("Error in {}", target.name));
-        plot.rule(chosen.lambda, Pen::solid(colour.tint(0.55)).wide(1.0));
+        plot.title(&format!("Error in {}", target.path.name));
+        plot.rule(chosen.lambda.value, Pen::solid(colour.tint(0.55)).wide(1.0));
         for (_, pen, curve) in &curves {
             plot.line(curve.iter().copied(), *pen);
             for &point in curve.iter().filter(|point| points.len() <= FEW_POINTS || point.0 == 0.0)
@@ -158,10 +175,10 @@ fn u_curve(target: &Target) -> Drawing {
         if let Some(point) = rival {
             plot.marker(point, rival_mark);
         }
-        plot.marker((chosen.lambda, least.unwrap_or(f64::NAN)), mark);
+        plot.marker((chosen.lambda.value, least.unwrap_or(f64::NAN)), mark);
     });
     let key = curves.iter().map(|(name, pen, _)| Entry::line(*pen, *name));
-    let choice = Entry::marker(mark, format!("chosen: λ = {}", short(chosen.lambda)));
+    let choice = Entry::marker(mark, format!("chosen: λ = {}", short(chosen.lambda.value)));
     let rival = rival.map(|(lambda, _)| {
         let text = format!("least {} error: λ = {}", path.validation.label(), short(lambda));
         Entry::marker(rival_mark, text)
@@ -169,9 +186,14 @@ fn u_curve(target: &Target) -> Drawing {
     Drawing::still(area, marks).with_key(key.chain([choice]).chain(rival))
 }
 
-/// The lowest point of the held-out curve, where another curve chose λ.
-fn best_held_out(path: &Path) -> Option<Xy> {
-    let other_rule = matches!(path.selected_by, Select::Gcv | Select::Test);
-    let curve = path.points.iter().filter_map(|point| Some((point.lambda, point.validation_mse?)));
-    curve.min_by(|a, b| a.1.total_cmp(&b.1).then(b.0.total_cmp(&a.0))).filter(|_| other_rule)
+fn held_out(point: &Solution) -> Option<f64> {
+    point.held_out_mse.value.value()
+}
+
+fn gcv(point: &Solution) -> Option<f64> {
+    point.gcv?.value()
+}
+
+fn test(point: &Solution) -> Option<f64> {
+    Some(point.test_mse?.value)
 }

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::Result;
-use ridgebook_experiments::outcome::Selection;
+use ridgebook_experiments::settings::Selection;
 use serde::{Deserialize, Serialize};
 
 pub use program::Program;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
+use ridgebook_experiments::numbers::Step;
 use toml::de::{DeTable, DeValue};
 
 use super::source::{Place, Problem, Problems, Span};
@@ -209,7 +210,7 @@ impl<'a> Entry<'a> {
             }
             DeValue::Table(table) => {
                 let pair = |entry: &Self| {
-                    format!("{} = {}", names::field("", entry.key), entry.canonical())
+                    format!("{} = {}", Step::Field(entry.key.to_owned()), entry.canonical())
                 };
                 let mut pairs: Vec<_> = entries(table).iter().map(pair).collect();
                 pairs.sort();

@@ -19,6 +19,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
+use ridgebook_experiments::numbers::Step;
 use toml::de::DeTable;
 
 pub use datasets::DatasetConfig;
@@ -197,7 +198,7 @@ fn named_tables<'a>(top: &Fields<'a>, key: &str, problems: &mut Problems) -> Vec
     }
     let mut seen = BTreeMap::new();
     for Entry { key: name, key_at, .. } in &tables {
-        if !names::is_plain(name) || name.starts_with('-') || name.len() > limits::NAME_BYTES {
+        if !Step::is_plain(name) || name.starts_with('-') || name.len() > limits::NAME_BYTES {
             let most = limits::NAME_BYTES;
             problems.add(
                 key_at,

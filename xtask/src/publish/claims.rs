@@ -35,7 +35,7 @@ pub fn not_applicable(study: &Study, claim: &Claim) -> Option<String> {
 
 /// The single value called `name`, or what is wrong with the name.
 pub fn find<'a>(numbers: &'a Numbers, name: &str) -> Result<&'a Value, String> {
-    match names::lookup(numbers, name) {
+    match numbers.find(name) {
         Some(Value::List(_) | Value::Record(_)) | None => {
             let entries = Listing::new(numbers, &[]).entries();
             let near = names::nearest(name, entries.iter().map(|(name, _)| name.as_str()));
@@ -51,7 +51,7 @@ pub fn find<'a>(numbers: &'a Numbers, name: &str) -> Result<&'a Value, String> {
 pub fn as_real(value: &Value) -> Option<Real> {
     match *value {
         Value::Real(real) => Some(real),
-        Value::Count(count) => Some(Real { value: count as f64, noise: 0.0 }),
+        Value::Count(count) => Some(Real::exact(count as f64)),
         _ => None,
     }
 }

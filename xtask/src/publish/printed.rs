@@ -107,7 +107,7 @@ mod tests {
             ("1,024", 1024.0, true),
         ] {
             let printed: Printed = text.parse().unwrap();
-            assert_eq!(printed.agrees_with(Real { value, noise: 0.0 }), expected, "{text}");
+            assert_eq!(printed.agrees_with(Real::exact(value)), expected, "{text}");
         }
     }
 

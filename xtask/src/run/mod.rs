@@ -8,7 +8,8 @@ mod schedule;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Context as _, Result, anyhow};
-use ridgebook_experiments::outcome::{Outcome, Selection};
+use ridgebook_experiments::outcome::Outcome;
+use ridgebook_experiments::settings::Selection;
 use ridgebook_experiments::settings::{Context, Stage};
 use ridgebook_experiments::{Engine, Progress, StageError, memory_needed};
 

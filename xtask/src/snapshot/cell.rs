@@ -31,7 +31,7 @@ pub enum Cell {
 }
 
 impl From<Real> for Cell {
-    fn from(Real { value, noise }: Real) -> Self {
+    fn from(Real { value, noise, .. }: Real) -> Self {
         // Rounding takes up half a unit of the last digit; the noise must fit in the other half.
         let floor = (noise > 0.0).then(|| (2.0 * noise).log10().ceil().min(300.0) as i32);
         match floor {
@@ -90,7 +90,7 @@ impl Cell {
             Self::Below { place } => (0.0, power_of_ten(place)),
             Self::Label(_) | Self::Undefined => return None,
         };
-        Some(Real { value, noise })
+        Some(Real::plain(value, noise))
     }
 }
 
@@ -172,7 +172,7 @@ mod tests {
     use super::*;
 
     fn cell(value: f64, noise: f64) -> Cell {
-        Real { value, noise }.into()
+        Real::plain(value, noise).into()
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use ridgebook_experiments::numbers::{Numbers, Value};
+use ridgebook_experiments::numbers::{NumberPath, Numbers, Step, Value};
 
 use super::cell::Cell;
 use super::thinning::{COLUMNS, ROWS};
@@ -24,10 +24,15 @@ enum Paragraph {
 }
 
 impl Listing {
-    pub fn new(numbers: &Numbers, headlines: &[String]) -> Self {
+    pub fn new(numbers: &Numbers, headlines: &[NumberPath]) -> Self {
         let mut listing = Self(vec![Paragraph::Lines(Vec::new()), Paragraph::Lines(Vec::new())]);
-        listing.add_fields("", numbers);
-        let first = headlines.iter().filter_map(|name| listing.take(name)).collect();
+        for (path, value) in numbers.leaves() {
+            match value {
+                Value::List(items) => listing.add_series(&path, items),
+                single => listing.push(path.to_string(), single.into()),
+            }
+        }
+        let first = headlines.iter().filter_map(|path| listing.take(&path.to_string())).collect();
         listing.0[0] = Paragraph::Lines(first);
         listing.0.retain(|paragraph| *paragraph != Paragraph::Lines(Vec::new()));
         listing
@@ -93,29 +98,24 @@ impl Listing {
     fn take(&mut self, name: &str) -> Option<NamedCell> {
         self.0.iter_mut().find_map(|paragraph| match paragraph {
             Paragraph::Lines(lines) => {
-                Some(lines.remove(lines.iter().position(|(other, _)| names::same(name, other))?))
+                Some(lines.remove(lines.iter().position(|(other, _)| name == other)?))
             }
             Paragraph::Table { .. } => None,
         })
     }
 
-    fn add_fields(&mut self, parent: &str, fields: &Numbers) {
-        for (key, value) in &fields.0 {
-            let name = names::field(parent, key);
-            match value {
-                Value::Record(fields) => self.add_fields(&name, fields),
-                Value::List(items) => self.add_series(name, items),
-                single => self.push(name, single.into()),
-            }
-        }
-    }
-
-    fn add_series(&mut self, name: String, items: &[Value]) {
+    fn add_series(&mut self, path: &NumberPath, items: &[Value]) {
+        let name = path.to_string();
         if items.len() > ROWS.whole {
-            self.push(names::field(&name, "length"), Cell::Count(items.len() as u64));
+            self.push(
+                path.then(Step::Field("length".to_owned())).to_string(),
+                Cell::Count(items.len() as u64),
+            );
         }
-        let rows: Vec<_> =
-            ROWS.thin(items).map(|(index, item)| (format!("{name}[{index}]"), row(item))).collect();
+        let rows: Vec<_> = ROWS
+            .thin(items)
+            .map(|(index, item)| (path.then(Step::Item(index)).to_string(), row(item)))
+            .collect();
         let columns_of = |row: &[NamedCell]| row.iter().map(|(name, _)| name.clone()).collect();
         let columns: Vec<String> = rows.first().map(|(_, row)| columns_of(row)).unwrap_or_default();
         if columns.len() > 1 && rows.iter().all(|(_, row)| columns_of(row) == columns) {
@@ -137,33 +137,23 @@ impl Listing {
 
 /// The cells of one item of a series, named within the item.
 fn row(item: &Value) -> Vec<NamedCell> {
-    fn flatten(name: String, value: &Value, row: &mut Vec<NamedCell>) {
+    fn cells(path: NumberPath, value: &Value) -> Vec<NamedCell> {
+        let field =
+            |(key, value): &(String, Value)| cells(path.then(Step::Field(key.clone())), value);
         match value {
+            // A row keeps all of its own fields. Only those nested in them grow with the data.
+            Value::Record(fields) if path.0.is_empty() => fields.0.iter().flat_map(field).collect(),
             Value::Record(fields) => {
-                for (_, (key, value)) in COLUMNS.thin(&fields.0) {
-                    flatten(names::field(&name, key), value, row);
-                }
+                COLUMNS.thin(&fields.0).flat_map(|(_, kept)| field(kept)).collect()
             }
-            Value::List(items) => {
-                for (index, value) in COLUMNS.thin(items) {
-                    flatten(format!("{name}[{index}]"), value, row);
-                }
-            }
-            single => row.push((name, single.into())),
+            Value::List(items) => COLUMNS
+                .thin(items)
+                .flat_map(|(at, item)| cells(path.then(Step::Item(at)), item))
+                .collect(),
+            single => vec![(path.to_string(), single.into())],
         }
     }
-    let mut row = Vec::new();
-    match item {
-        // A row keeps all of its own fields. Only those nested in them grow with the data.
-        Value::Record(fields) => {
-            fields
-                .0
-                .iter()
-                .for_each(|(key, value)| flatten(names::field("", key), value, &mut row));
-        }
-        other => flatten(String::new(), other, &mut row),
-    }
-    row
+    cells(NumberPath::default(), item)
 }
 
 /// Splits a line at the spaces outside quotes.
@@ -209,13 +199,16 @@ impl fmt::Display for Listing {
 mod tests {
     use super::*;
 
-    fn series(length: usize) -> Numbers {
-        let point = |index: usize| {
-            Numbers::default()
-                .with("step", index)
-                .with("sizes", Value::list((0..length).map(|size| size as f64)))
+    fn record<const N: usize>(fields: [(&str, Value); N]) -> Numbers {
+        Numbers(fields.map(|(name, value)| (name.to_owned(), value)).into())
+    }
+
+    fn series(length: u64) -> Numbers {
+        let sizes = Value::List((0..length).map(Value::Count).collect());
+        let point = |index| {
+            Value::Record(record([("step", Value::Count(index)), ("sizes", sizes.clone())]))
         };
-        Numbers::default().with("path", Value::list((0..length).map(point)))
+        record([("path", Value::List((0..length).map(point).collect()))])
     }
 
     #[test]
@@ -230,9 +223,9 @@ mod tests {
     #[test]
     fn any_name_and_label_reads_back() {
         let odd = ["a b", "=", "x[]", "say \"hi\" \\", "two\nlines", "# no", ""];
-        let fields = odd.iter().fold(Numbers::default(), |fields, &text| fields.with(text, text));
-        let numbers = fields.clone().with("rows", Value::list([fields.clone(), fields]));
-        let listing = Listing::new(&numbers, &["a b".to_owned()]);
+        let mut numbers = record(odd.map(|text| (text, Value::Label(text.to_owned()))));
+        numbers.0.push(("rows".to_owned(), Value::List(vec![Value::Record(numbers.clone()); 2])));
+        let listing = Listing::new(&numbers, &[NumberPath::of(["a b"])]);
         let mut read = Listing::empty();
         listing.to_string().lines().try_for_each(|line| read.read_line(line)).unwrap();
         assert_eq!(read.entries(), listing.entries());

@@ -56,7 +56,7 @@ impl Snapshot {
                 settings.insert(key.to_owned(), digests.join(" "));
             }
         }
-        let listing = Listing::new(&results.numbers, &results.headline_names());
+        let listing = Listing::new(&results.numbers, &results.headline_paths());
         Self { listing, pins: results.pins.clone(), settings, release: RELEASE.to_owned() }
     }
 

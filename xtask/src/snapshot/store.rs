@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use ridgebook_experiments::numbers::Step;
 
 use super::{Changes, FORMAT, Pins, Snapshot};
-use crate::names;
 use crate::storage::sealed::Unreadable;
 use crate::storage::{atomic, names_in, remove_if_present, same_file};
 
@@ -38,7 +38,7 @@ impl Store<'_> {
 
     /// The stage whose snapshot has this file name. A copy such as `sweep.old.snap` has none.
     pub fn stage_of(file: &str) -> Option<&str> {
-        file.strip_suffix(ACCEPTED).filter(|stage| names::is_plain(stage))
+        file.strip_suffix(ACCEPTED).filter(|stage| Step::is_plain(stage))
     }
 
     pub fn read(self, stage: &str) -> Option<Result<Snapshot, Unreadable>> {

@@ -78,7 +78,7 @@ fn a_damaged_or_newer_model_gets_a_message() {
     let whole = project.files("out/fit").remove("model.bin").unwrap();
     let mut flipped = whole.clone();
     flipped[whole.len() / 2] ^= 1;
-    let newer = [b"ridgebook model, format 2\n", &whole[26..]].concat();
+    let newer = [b"ridgebook model, format 3\n", &whole[26..]].concat();
     let cases = [
         (&[][..], "is damaged"),
         (&whole[..200], "is damaged"),

@@ -12,29 +12,30 @@ use super::interpolation::Interpolation;
 use super::substitute::{Column, PackedFactor, STRIP, gather};
 use crate::choice::{Choice, Shift};
 use crate::error::Error;
-use crate::holdout::{Bundle, Holdout, Tally};
+use crate::holdout::{Bundle, ErrorSums, Holdout};
 use crate::matrix::{add_product, column_mut, pieces, product, solve_positive};
-use crate::problem::Sample;
-use crate::progress::{Progress, Silent, Task};
+use crate::problem::Weighted;
+use crate::progress::{Progress, Quiet, Task};
+use crate::solver::{ExactHoldout, Solve};
 
-impl Dense {
-    pub fn held_out(
+impl ExactHoldout for Dense {
+    fn held_out(
         &self,
-        sample: &Sample,
+        problem: &Weighted,
         choices: &[Choice],
         holdout: &Holdout,
-        tally: &mut Tally,
+        sums: &mut ErrorSums,
         progress: &dyn Progress,
     ) -> Result<(), Error> {
         let shifts = Shift::gather(choices);
         let (large, mut small): (Vec<_>, Vec<_>) = holdout
             .groups()
-            .partition(|group| refit_is_cheaper(sample.len(), group.len(), shifts.len()));
+            .partition(|group| refit_is_cheaper(problem.len(), group.len(), shifts.len()));
         for (done, group) in large.iter().enumerate() {
-            tally.add(
+            sums.add(
                 group,
                 0..choices.len(),
-                self.refit_without(sample, group, choices)?.as_ref(),
+                self.refit_without(problem, group, choices, progress)?.as_ref(),
             );
             progress.advance("refitting folds", done + 1, large.len());
         }
@@ -46,8 +47,8 @@ impl Dense {
         let bundles = Bundle::pack(small, STRIP);
         let alpha = self.weighted_alpha(choices);
         let lambdas: Vec<f64> = shifts.iter().map(|shift| shift.lambda).collect();
-        let least = 1e-7 * sample.rounding_scale(self.largest_eigenvalue);
-        let Interpolation { nodes, weights } = Interpolation::new(&lambdas, least, sample.trace());
+        let least = 1e-7 * self.rounding_scale;
+        let Interpolation { nodes, weights } = Interpolation::new(&lambdas, least, problem.trace());
         let columns: Vec<usize> = shifts.iter().flat_map(|shift| &shift.choices).copied().collect();
         let residuals = |(bundle, at_nodes): (&Bundle, Mat<f64>)| {
             let rows = &bundle.rows;
@@ -57,7 +58,7 @@ impl Dense {
             block
         };
 
-        let q = self.explicit_q(progress);
+        let q = self.explicit_q(progress)?;
         let task = Task::new(
             progress,
             "leaving rows out",
@@ -65,15 +66,17 @@ impl Dense {
         );
         let largest = bundles.iter().map(entry_count).max().unwrap_or(1);
         for wave in bundles.chunks(((1 << 23) / (largest * nodes.len().max(1))).max(2)) {
-            let at_nodes = self.inverse_entries(q, wave, &nodes, &task);
+            let at_nodes = self.inverse_entries(q, wave, &nodes, &task)?;
             let blocks: Vec<Mat<f64>> = wave.par_iter().zip(at_nodes).map(residuals).collect();
             for (bundle, block) in wave.iter().zip(blocks) {
-                tally.add(&bundle.rows, columns.iter().copied(), block.as_ref());
+                sums.add(&bundle.rows, columns.iter().copied(), block.as_ref());
             }
         }
         Ok(())
     }
+}
 
+impl Dense {
     /// How many factors stay in the last cache while Q streams past.
     fn batch_size(&self) -> usize {
         let factor_bytes = self.band.size * (self.band.width + 4) * size_of::<f64>();
@@ -87,7 +90,7 @@ impl Dense {
         bundles: &[Bundle],
         lambdas: &[f64],
         task: &Task,
-    ) -> Vec<Mat<f64>> {
+    ) -> Result<Vec<Mat<f64>>, Error> {
         let mut entries: Vec<Mat<f64>> =
             bundles.iter().map(|bundle| Mat::zeros(entry_count(bundle), lambdas.len())).collect();
         for batch in pieces(0..lambdas.len(), self.batch_size()) {
@@ -106,29 +109,30 @@ impl Dense {
                     .zip(&mut *strips)
                     .for_each(|(rows, strip)| gather(q, rows, strip));
                 fill_entries(bundle, strips, &factors, entries.get_mut(.., batch.clone()));
-                task.step();
+                task.step()
             };
-            bundles.par_iter().zip(&mut entries).for_each_init(Vec::new, fill);
+            bundles.par_iter().zip(&mut entries).try_for_each_init(Vec::new, fill)?;
         }
-        entries
+        Ok(entries)
     }
 
     /// The weighted residuals on `group` of one new factorisation of the other rows.
     fn refit_without(
         &self,
-        sample: &Sample,
+        problem: &Weighted,
         group: &[usize],
         choices: &[Choice],
+        progress: &dyn Progress,
     ) -> Result<Mat<f64>, Error> {
         let kept: Vec<usize> =
-            (0..sample.len()).filter(|row| group.binary_search(row).is_err()).collect();
-        let rest = sample.select(&kept);
-        let fit = Self::new(&rest, self.engine, &Silent)?.expansion(&rest, choices);
-        let predicted = fit.evaluate(&sample.points.select(group));
+            (0..problem.len()).filter(|row| group.binary_search(row).is_err()).collect();
+        let rest = problem.select(&kept);
+        let fit = Self::new(&rest, self.engine, &Quiet(progress))?.predictor(&rest, choices);
+        let predicted = fit.evaluate(&problem.points.select(group));
         Ok(Mat::from_fn(group.len(), choices.len(), |i, j| {
             let (row, target) = (group[i], choices[j].target);
-            let centred = predicted[[i, j]] - sample.offsets[target];
-            sample.targets[(row, target)] - sample.root_weights[row] * centred
+            let centred = predicted[[i, j]] - problem.offsets[target];
+            problem.targets[(row, target)] - problem.root_weights[row] * centred
         }))
     }
 }

@@ -10,9 +10,9 @@ mod interpolation;
 mod modes;
 mod reduce;
 mod reflectors;
+mod solve;
 mod substitute;
 
-use std::array::from_fn;
 use std::sync::OnceLock;
 
 use faer::{Mat, MatRef};
@@ -20,14 +20,13 @@ use rayon::prelude::*;
 
 use self::band::{Band, Factors, LANES, Lanes};
 use self::reflectors::Reflectors;
-use crate::choice::{Choice, Mode, Shift, Summary};
+use crate::choice::{Choice, Shift};
 use crate::engine::Engine;
 use crate::error::Error;
-use crate::expansion::{Expansion, Features};
-use crate::matrix::{BigMatrix, column, dot};
+use crate::matrix::BigMatrix;
 use crate::points::lower_gram;
-use crate::problem::Sample;
-use crate::progress::{Progress, share_of};
+use crate::problem::Weighted;
+use crate::progress::{Progress, Task};
 
 pub(crate) struct Dense {
     engine: Engine,
@@ -35,8 +34,7 @@ pub(crate) struct Dense {
     basis: Basis,
     /// Qᵀy.
     rotated_targets: Mat<f64>,
-    /// A close lower bound.
-    pub largest_eigenvalue: f64,
+    rounding_scale: f64,
 }
 
 /// Q, with the constant as an extra first column if there is an intercept.
@@ -51,97 +49,36 @@ enum Basis {
 }
 
 impl Dense {
-    /// The reflectors and Q, or the reflectors of the whole and of a fold; and a path's worth of columns.
+    /// Two square matrices, and the columns of a path. The second matrix is Q or a fold's reflectors.
     pub fn bytes(rows: usize, targets: usize) -> u64 {
         let rows = rows as u64;
         8 * rows * (2 * rows + 1024 + 256 * targets as u64)
     }
 
-    pub fn new(sample: &Sample, engine: Engine, progress: &dyn Progress) -> Result<Self, Error> {
-        let mut gram = BigMatrix::zeros(sample.len(), sample.len());
-        lower_gram(sample.kernel.kernel, &sample.points, &sample.root_weights, gram.view_mut());
-        let constant = sample.constant_direction();
+    pub fn new(problem: &Weighted, engine: Engine, progress: &dyn Progress) -> Result<Self, Error> {
+        let mut gram = BigMatrix::zeros(problem.len(), problem.len());
+        lower_gram(&problem.kernel.terms, &problem.points, &problem.root_weights, gram.view_mut());
+        let constant = problem.constant_direction();
         let (band, basis) = match engine {
             Engine::Faer => {
-                let advance = share_of(progress, "factorising");
-                // On a worker, each step hands out half its work and not all of it.
+                let task = Task::new(progress, "factorising", 100);
+                // Inside the pool, this thread takes a share of each of the many small parallel
+                // steps. Outside it, it would hand each step over and sleep.
                 let (band, reflectors) =
-                    rayon::scope(|_| reduce::reduce(gram, constant.as_deref(), advance));
+                    rayon::scope(|_| reduce::reduce(gram, constant.as_deref(), &task))?;
                 (band, Basis::Reflected { reflectors, explicit: OnceLock::new() })
             }
             #[cfg(feature = "lapack")]
             Engine::Lapack => diagonalise(gram.view(), constant.as_deref(), engine)?,
         };
-        // A diagonal T is sorted, and a band has its top mode in its first few blocks.
+        // The leading rows of T give a close lower bound on the largest eigenvalue.
         let leading = band.block(0..band.size.min(8 * band.width + 1), band.width, 1.0);
         let largest_eigenvalue =
             modes::leading_eigenvalues(&leading, 1).first().copied().unwrap_or(0.0);
-        let mut dense =
-            Self { engine, band, basis, rotated_targets: Mat::new(), largest_eigenvalue };
-        dense.rotated_targets = dense.rotate(sample.targets.clone());
+        let rounding_scale = problem.rounding_scale(largest_eigenvalue);
+        let mut dense = Self { engine, band, basis, rotated_targets: Mat::new(), rounding_scale };
+        dense.rotated_targets = dense.rotate(problem.targets.clone());
         Ok(dense)
-    }
-
-    /// Whether every eigenvalue of K + λI exceeds `floor`.
-    pub fn resolves(&self, lambda: f64, floor: f64) -> bool {
-        lambda >= floor || self.band.is_positive_with(lambda - floor)
-    }
-
-    pub fn leading_eigenvalues(&self, count: usize) -> Vec<f64> {
-        modes::leading_eigenvalues(&self.band, count)
-    }
-
-    pub fn summaries(&self, sample: &Sample, choices: &[Choice]) -> Vec<Summary> {
-        let rows = sample.len() as f64;
-        self.for_each_fit(choices, Factors::inverse_trace, |x, traces| {
-            let (bills, traces) = (self.band.quadratic_form(x), *traces);
-            let squares = x.iter().fold([0.0; LANES], |sum, x| from_fn(|i| sum[i] + x[i] * x[i]));
-            move |lane: usize, lambda: f64| Summary {
-                rkhs_norm_sq: bills[lane].max(0.0),
-                effective_dimension: (rows - lambda * traces[lane]).max(0.0),
-                train_mse: lambda * (lambda * squares[lane]) / sample.total_weight,
-            }
-        })
-    }
-
-    /// α, rows by choices.
-    pub fn alpha(&self, sample: &Sample, choices: &[Choice]) -> Mat<f64> {
-        let mut alpha = self.weighted_alpha(choices);
-        for column in alpha.col_iter_mut() {
-            column.iter_mut().zip(&sample.root_weights).for_each(|(alpha, s)| *alpha *= s);
-        }
-        alpha
-    }
-
-    pub fn expansion(&self, sample: &Sample, choices: &[Choice]) -> Expansion {
-        let alpha = self.alpha(sample, choices);
-        let features =
-            Features::Bumps { kernel: sample.kernel.kernel, centres: sample.points.clone() };
-        let mut intercepts = vec![0.0; choices.len()];
-        if sample.intercept {
-            // The residuals have a weighted mean of 0.
-            let means = features.means(sample);
-            for (j, choice) in choices.iter().enumerate() {
-                let rest =
-                    dot(&sample.root_weights, column(sample.targets.as_ref(), choice.target));
-                let fitted = dot(&means, column(alpha.as_ref(), j));
-                intercepts[j] =
-                    sample.offsets[choice.target] + (rest / sample.total_weight - fitted);
-            }
-        }
-        Expansion::new(features, alpha.as_ref(), intercepts)
-    }
-
-    pub fn modes(&self, sample: &Sample, choice: Choice, row: usize) -> Vec<Mode> {
-        let unit = self.rotate(Mat::from_fn(sample.len(), 1, |i, _| f64::from(i == row)));
-        let vectors =
-            (0..self.band.size).map(|i| [self.rotated_targets[(i, choice.target)], unit[(i, 0)]]);
-        let mode = |(eigenvalue, [y, row]): (f64, [f64; 2])| Mode {
-            eigenvalue,
-            alpha: y / (eigenvalue + choice.lambda),
-            row,
-        };
-        modes::diagonalise(&self.band, vectors.collect()).into_iter().map(mode).collect()
     }
 
     /// α / √w, the coefficients of the weighted problem.
@@ -219,18 +156,22 @@ impl Dense {
         }
     }
 
-    fn explicit_q(&self, progress: &dyn Progress) -> MatRef<'_, f64> {
+    fn explicit_q(&self, progress: &dyn Progress) -> Result<MatRef<'_, f64>, Error> {
         match &self.basis {
             Basis::Reflected { reflectors, explicit } => {
-                // Not `get_or_init`: a thread that waits inside it could be handed its own waiter.
-                let q = explicit.get().unwrap_or_else(|| {
-                    let q = reflectors.explicit(share_of(progress, "forming the basis"));
-                    explicit.get_or_init(|| q)
-                });
-                q.view().get(.., reflectors.size() - self.band.size..)
+                // Computed outside `get_or_init`, where parallel work could wait on its own lock.
+                let q = match explicit.get() {
+                    Some(q) => q,
+                    None => {
+                        let q =
+                            reflectors.explicit(&Task::new(progress, "forming the basis", 100))?;
+                        explicit.get_or_init(|| q)
+                    }
+                };
+                Ok(q.view().get(.., reflectors.size() - self.band.size..))
             }
             #[cfg(feature = "lapack")]
-            Basis::Eigenvectors(q) => q.as_ref(),
+            Basis::Eigenvectors(q) => Ok(q.as_ref()),
         }
     }
 }

@@ -11,8 +11,10 @@ use rayon::prelude::*;
 
 use super::band::Band;
 use super::reflectors::{Reflectors, block_factor, triangularise};
+use crate::error::Error;
 use crate::matrix::{BigMatrix, add_product, column_mut, pieces, product};
 use crate::points::TILE;
+use crate::progress::Task;
 
 /// A wider band makes the products faster and each λ slower.
 fn band_width(size: usize) -> usize {
@@ -28,12 +30,11 @@ fn band_width(size: usize) -> usize {
 /// Reduces the matrix that [`crate::points::lower_gram`] wrote.
 ///
 /// Given a unit vector to `deflate`, Q's first column is that vector and T describes the others.
-/// `advance` hears what share of the work is done.
 pub(super) fn reduce(
     mut storage: BigMatrix,
     deflate: Option<&[f64]>,
-    advance: impl Fn(f64),
-) -> (Band, Reflectors) {
+    task: &Task,
+) -> Result<(Band, Reflectors), Error> {
     let mut matrix = storage.view_mut();
     let (size, lead) = (matrix.nrows(), usize::from(deflate.is_some()));
     let width = band_width(size);
@@ -67,12 +68,12 @@ pub(super) fn reduce(
         if next < size {
             update = step(trailing.get_mut(next.., ..), &update, vectors.rb());
         }
-        advance(1.0 - (1.0 - next as f64 / size as f64).powi(3));
+        task.reach(1.0 - (1.0 - next as f64 / size as f64).powi(3))?;
     }
 
     let panels = pieces(lead..size, merged).map(|columns| (columns.start + width, columns));
     let parts = deflate.map(|_| (0, 0..1)).into_iter().chain(panels.filter(|part| part.0 < size));
-    (band, Reflectors::new(storage, parts.collect()))
+    Ok((band, Reflectors::new(storage, parts.collect())))
 }
 
 /// The pending A −= \[V W\] \[W V\]ᵀ on the matrix from row and column `first`.
@@ -134,9 +135,10 @@ fn update_and_multiply(
     let (size, width) = vectors.shape();
     let first = pending.start_of(size);
 
-    // Strips are dealt back and forth, which evens the work out and fixes the order of the sums.
-    let hands = rayon::current_num_threads().min(size.div_ceil(TILE));
-    let mut dealt: Vec<Vec<(usize, MatMut<f64>)>> = (0..hands).map(|_| Vec::new()).collect();
+    // Later strips are shorter, so they go to the threads in the order 0, 1, 1, 0, … That evens
+    // the work out, and a fixed order keeps the rounding the same from run to run.
+    let threads = rayon::current_num_threads().min(size.div_ceil(TILE));
+    let mut dealt: Vec<Vec<(usize, MatMut<f64>)>> = (0..threads).map(|_| Vec::new()).collect();
     for turn in 0.. {
         let start = size - trailing.ncols();
         if start == size {
@@ -144,8 +146,8 @@ fn update_and_multiply(
         }
         let (strip, rest) =
             trailing.split_at_col_mut((TILE - (first + start) % TILE).min(size - start));
-        let place = turn % (2 * hands);
-        dealt[place.min(2 * hands - 1 - place)].push((start, strip));
+        let place = turn % (2 * threads);
+        dealt[place.min(2 * threads - 1 - place)].push((start, strip));
         trailing = rest;
     }
 

@@ -7,7 +7,9 @@ use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{Mat, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
+use crate::error::Error;
 use crate::matrix::{BigMatrix, add_product, as_column, column_mut, dot, product};
+use crate::progress::Task;
 use crate::simd::vectorised;
 
 /// Factorises `panel` as QR. It ends as the vectors V of Q = I − V T Vᵀ, and R is returned.
@@ -103,19 +105,19 @@ impl Reflectors {
         }
     }
 
-    /// Q itself. `advance` hears what share of the work is done.
-    pub fn explicit(&self, advance: impl Fn(f64)) -> BigMatrix {
+    /// Q itself.
+    pub fn explicit(&self, task: &Task) -> Result<BigMatrix, Error> {
         let size = self.size();
         let mut q = BigMatrix::zeros(size, size);
-        // On all threads, since the first write to a page also clears it.
+        // The system clears each page at its first write, which is slow enough to share out.
         q.view_mut().par_col_iter_mut().enumerate().for_each(|(j, mut column)| column[j] = 1.0);
         for block in self.blocks.iter().rev() {
             // The columns before the block are still those of the identity.
             let columns = q.view_mut().get_mut(.., block.first_row..);
             self.reflect(block, block.factor.as_ref(), columns);
-            advance((1.0 - block.first_row as f64 / size as f64).powi(3));
+            task.reach((1.0 - block.first_row as f64 / size as f64).powi(3))?;
         }
-        q
+        Ok(q)
     }
 
     fn reflect(&self, block: &Block, factor: MatRef<f64>, matrix: MatMut<f64>) {

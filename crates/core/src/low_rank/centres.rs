@@ -6,20 +6,27 @@
 use faer::Mat;
 use rayon::prelude::*;
 
+use crate::error::Error;
 use crate::kernel::Metric;
 use crate::matrix::{column, pieces};
 use crate::points::Points;
+use crate::progress::{Progress, Task};
+use crate::random::{Purpose, Stream};
 
 /// At most `count` distinct rows.
-pub(super) fn choose(points: &Points, count: usize, seed: u64) -> Vec<usize> {
+pub(super) fn choose(
+    points: &Points,
+    count: usize,
+    seed: u64,
+    progress: &dyn Progress,
+) -> Result<Vec<usize>, Error> {
     const ROWS_PER_CENTRE: usize = 24;
     const ROUNDS: usize = 4;
-    let mut rows: Vec<usize> = (0..points.len()).collect();
-    if count >= rows.len() {
-        return rows;
+    if count >= points.len() {
+        return Ok((0..points.len()).collect());
     }
-    fastrand::Rng::with_seed(seed).shuffle(&mut rows);
-    rows.truncate(ROWS_PER_CENTRE * count);
+    let task = Task::new(progress, "choosing centres", ROUNDS);
+    let rows = Stream::new(seed, Purpose::Centres).choose(points.len(), ROWS_PER_CENTRE * count);
     let (sample, width) = (points.select(&rows), points.width());
 
     let mut means = points.select(&rows[..count]);
@@ -34,6 +41,7 @@ pub(super) fn choose(points: &Points, count: usize, seed: u64) -> Vec<usize> {
             members => sums[index] / members,
         };
         means = Points::new(width, (0..count * width).map(mean).collect());
+        task.step()?;
     }
 
     // Each mean gives way to its nearest member, so that a fit is still a sum over training rows.
@@ -43,7 +51,7 @@ pub(super) fn choose(points: &Points, count: usize, seed: u64) -> Vec<usize> {
             closest[centre] = Some((row, distance));
         }
     }
-    closest.into_iter().flatten().map(|(row, _)| row).collect()
+    Ok(closest.into_iter().flatten().map(|(row, _)| row).collect())
 }
 
 /// Ties are common, as between the two members of a pair, and rounding must not settle them.

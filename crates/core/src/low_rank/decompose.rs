@@ -8,7 +8,7 @@ use super::skeleton::Skeleton;
 use crate::engine::Engine;
 use crate::error::Error;
 use crate::matrix::{add_lower_product, pieces, product, threads};
-use crate::problem::Sample;
+use crate::problem::Weighted;
 use crate::progress::{Progress, Task};
 
 /// The design matrix as U S Vᵀ, without U and without the modes that are rounding.
@@ -28,29 +28,29 @@ pub(super) struct Modes {
 impl Modes {
     /// By QR, which keeps the digits that the normal equations would lose.
     pub fn of_columns(
-        sample: &Sample,
+        problem: &Weighted,
         design: &Design,
         engine: Engine,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
-        let (width, targets) = (design.features.len(), sample.offsets.len());
+        let (width, targets) = (design.features.len(), problem.offsets.len());
         // Householder QR and the SVD stay accurate on badly scaled columns if the large ones come first.
         let mut norms = vec![0.0; width];
-        for point in sample.points.all().chunks(width) {
+        for point in problem.points.all().chunks(width) {
             norms.iter_mut().zip(point).for_each(|(norm, x)| *norm += x * x);
         }
         let mut order: Vec<usize> = (0..width).collect();
         order.sort_by(|&a, &b| norms[b].total_cmp(&norms[a]));
 
-        let blocks: Vec<_> = pieces(0..sample.len(), 8 * (width + targets).max(256)).collect();
+        let blocks: Vec<_> = pieces(0..problem.len(), 8 * (width + targets).max(256)).collect();
         let task = Task::new(progress, "factorising", blocks.len());
         let triangle_of = |rows: &std::ops::Range<usize>| {
-            let block = design.block(sample, &rows.clone().collect::<Vec<_>>());
+            let block = design.block(problem, &rows.clone().collect::<Vec<_>>());
             let entry = |i, j: usize| match order.get(j) {
                 Some(&feature) => block[(i, feature)],
-                None => sample.targets[(rows.start + i, j - width)],
+                None => problem.targets[(rows.start + i, j - width)],
             };
-            task.step();
+            task.step()?;
             engine.triangle(Mat::from_fn(rows.len(), width + targets, entry).as_ref())
         };
         let mut triangle = Mat::zeros(0, width + targets);
@@ -67,9 +67,9 @@ impl Modes {
         let floor = singular.values[0]
             * f64::EPSILON
             * 32.0
-            * (width as f64).max((sample.len() as f64).sqrt());
+            * (width as f64).max((problem.len() as f64).sqrt());
         let kept = singular.values.iter().take_while(|&&s| s > floor).count();
-        let values = &singular.values[..kept.min(sample.len() - usize::from(sample.intercept))];
+        let values = &singular.values[..kept.min(problem.len() - usize::from(problem.intercept))];
         let sorted_basis =
             Mat::from_fn(width, values.len(), |i, k| singular.vectors[(i, k)] / values[k]);
         // One round of refinement repairs what U lacks in orthogonality.
@@ -93,46 +93,46 @@ impl Modes {
     }
 
     /// By the eigendecomposition of ΦᵀΦ, whose rounding is no worse than the Gram matrix's own.
-    pub fn of_bumps(
-        sample: &Sample,
+    pub fn of_centres(
+        problem: &Weighted,
         design: &Design,
         skeleton: &Skeleton,
         engine: Engine,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
-        let (rank, targets) = (design.features.len(), sample.offsets.len());
+        let (rank, targets) = (design.features.len(), problem.offsets.len());
         let (mut gram, mut moments) = (Mat::zeros(rank, rank), Mat::zeros(rank, targets));
-        let blocks: Vec<_> = pieces(0..sample.len(), super::BLOCK).collect();
+        let blocks: Vec<_> = pieces(0..problem.len(), super::BLOCK).collect();
         let task = Task::new(progress, "factorising", blocks.len());
         for wave in blocks.chunks(super::WAVE) {
             let whitened = |rows: &std::ops::Range<usize>| {
-                let mut phi = design.block(sample, &rows.clone().collect::<Vec<_>>());
-                skeleton.whiten(phi.as_mut());
+                let mut phi = design.block(problem, &rows.clone().collect::<Vec<_>>());
+                skeleton.factor.whiten(phi.as_mut());
                 let moments =
-                    product(phi.transpose(), sample.targets.get(rows.clone(), ..), faer::Par::Seq);
+                    product(phi.transpose(), problem.targets.get(rows.clone(), ..), faer::Par::Seq);
                 (phi, moments)
             };
             for (phi, block_moments) in wave.par_iter().map(whitened).collect::<Vec<_>>() {
                 add_lower_product(gram.as_mut(), 1.0, phi.transpose(), phi.as_ref());
                 moments += block_moments;
-                task.step();
+                task.step()?;
             }
         }
 
-        progress.advance("finding the modes", 0, 1);
+        let task = Task::new(progress, "finding the modes", 1);
         let spectrum = engine.eigen(gram.as_ref())?;
-        progress.advance("finding the modes", 1, 1);
-        let scale = sample.rounding_scale(spectrum.values.first().copied().unwrap_or(0.0));
+        task.step()?;
+        let scale = problem.rounding_scale(spectrum.values.first().copied().unwrap_or(0.0));
         let kept =
             spectrum.values.iter().take_while(|&&value| value > 4.0 * f64::EPSILON * scale).count();
         let eigenvalues =
-            spectrum.values[..kept.min(sample.len() - usize::from(sample.intercept))].to_vec();
+            spectrum.values[..kept.min(problem.len() - usize::from(problem.intercept))].to_vec();
         let mut basis = Mat::from_fn(rank, eigenvalues.len(), |i, k| {
             spectrum.vectors[(i, k)] / eigenvalues[k].sqrt()
         });
         let amounts = product(basis.transpose(), moments.as_ref(), threads());
-        skeleton.unwhiten(basis.as_mut());
-        let rest = |t| sample.targets.col(t).squared_norm_l2() - amounts.col(t).squared_norm_l2();
+        skeleton.factor.unwhiten(basis.as_mut());
+        let rest = |t| problem.targets.col(t).squared_norm_l2() - amounts.col(t).squared_norm_l2();
         Ok(Self {
             error: eigenvalues.last().map_or(0.0, |smallest| f64::EPSILON * scale / smallest),
             unexplained: (0..targets).map(rest).collect(),

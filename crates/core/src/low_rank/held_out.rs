@@ -10,12 +10,13 @@ use rayon::prelude::*;
 use super::{BLOCK, LowRank, WAVE};
 use crate::choice::{Choice, Shift};
 use crate::error::Error;
-use crate::holdout::{Bundle, Holdout, Tally};
+use crate::holdout::{Bundle, ErrorSums, Holdout};
 use crate::matrix::{
     add_lower_product, add_product, column, column_mut, pieces, product, solve_positive,
 };
-use crate::problem::Sample;
+use crate::problem::Weighted;
 use crate::progress::{Progress, Task};
+use crate::solver::ExactHoldout;
 
 /// What every bundle needs.
 struct Filters<'a> {
@@ -27,13 +28,13 @@ struct Filters<'a> {
     lost_amounts: Mat<f64>,
 }
 
-impl LowRank {
-    pub fn held_out(
+impl ExactHoldout for LowRank {
+    fn held_out(
         &self,
-        sample: &Sample,
+        problem: &Weighted,
         choices: &[Choice],
         holdout: &Holdout,
-        tally: &mut Tally,
+        sums: &mut ErrorSums,
         progress: &dyn Progress,
     ) -> Result<(), Error> {
         let filters = self.filters(choices);
@@ -45,24 +46,24 @@ impl LowRank {
         let task = Task::new(progress, "leaving rows out", bundles.len() + large.len());
         for wave in bundles.chunks(WAVE) {
             let blocks: Vec<_> =
-                wave.par_iter().map(|bundle| self.closed_form(sample, bundle, &filters)).collect();
+                wave.par_iter().map(|bundle| self.closed_form(problem, bundle, &filters)).collect();
             for (bundle, block) in wave.iter().zip(blocks) {
-                tally.add(&bundle.rows, 0..choices.len(), block.as_ref());
-                task.step();
+                sums.add(&bundle.rows, 0..choices.len(), block.as_ref());
+                task.step()?;
             }
         }
-        // A downdate holds several square matrices, so large ones take turns.
+        // A downdate holds several square matrices, so large ones run one at a time.
         for wave in large.chunks(if self.rank() < 512 { WAVE } else { 1 }) {
             let fits: Vec<_> =
-                wave.par_iter().map(|group| self.without(sample, group, choices)).collect();
+                wave.par_iter().map(|group| self.without(problem, group, choices)).collect();
             for (group, fit) in wave.iter().zip(fits) {
                 let (coefficients, intercepts) = fit?;
                 for rows in group.chunks(BLOCK) {
                     let mut block = Mat::from_fn(rows.len(), choices.len(), |i, j| {
-                        sample.targets[(rows[i], choices[j].target)]
-                            - sample.root_weights[rows[i]] * intercepts[j]
+                        problem.targets[(rows[i], choices[j].target)]
+                            - problem.root_weights[rows[i]] * intercepts[j]
                     });
-                    let design = self.design.block(sample, rows);
+                    let design = self.design.block(problem, rows);
                     add_product(
                         block.as_mut(),
                         -1.0,
@@ -70,14 +71,16 @@ impl LowRank {
                         coefficients.as_ref(),
                         Par::Seq,
                     );
-                    tally.add(rows, 0..choices.len(), block.as_ref());
+                    sums.add(rows, 0..choices.len(), block.as_ref());
                 }
-                task.step();
+                task.step()?;
             }
         }
         Ok(())
     }
+}
 
+impl LowRank {
     fn filters<'a>(&self, choices: &'a [Choice]) -> Filters<'a> {
         let eigenvalues = &self.modes.eigenvalues;
         // So far below every mode, λ is 0 to working precision and yet does not underflow.
@@ -95,23 +98,23 @@ impl LowRank {
         }
     }
 
-    fn closed_form(&self, sample: &Sample, bundle: &Bundle, filters: &Filters) -> Mat<f64> {
+    fn closed_form(&self, problem: &Weighted, bundle: &Bundle, filters: &Filters) -> Mat<f64> {
         let rows = &bundle.rows;
-        let u = self.left_vectors(sample, rows);
+        let u = self.left_vectors(problem, rows);
         let pairs: Vec<(usize, usize)> = (bundle.groups.iter())
             .flat_map(|group| group.clone().flat_map(|j| (j..group.end).map(move |i| (i, j))))
             .collect();
         let mut gaps = pair_sums(u.as_ref(), &pairs, filters.lost.as_ref());
 
         let mut outside =
-            Mat::from_fn(rows.len(), sample.offsets.len(), |i, t| sample.targets[(rows[i], t)]);
+            Mat::from_fn(rows.len(), problem.offsets.len(), |i, t| problem.targets[(rows[i], t)]);
         add_product(outside.as_mut(), -1.0, u.as_ref(), self.modes.amounts.as_ref(), Par::Seq);
         let (mut inside, mut fixed) = gaps.as_mut().split_at_col_mut(filters.shifts.len());
-        let constant = if sample.intercept { sample.total_weight.recip() } else { 0.0 };
+        let constant = if problem.intercept { problem.total_weight.recip() } else { 0.0 };
         let mut spanned = vec![false; rows.len()];
         for (pair, &(i, j)) in pairs.iter().enumerate() {
             fixed[(pair, 0)] += f64::from(i == j)
-                - sample.root_weights[rows[i]] * sample.root_weights[rows[j]] * constant;
+                - problem.root_weights[rows[i]] * problem.root_weights[rows[j]] * constant;
             if i == j
                 && self.is_resolved()
                 && fixed[(pair, 0)].abs() < 64.0 * (self.modes.error + f64::EPSILON)
@@ -139,28 +142,28 @@ impl LowRank {
     /// design matrix's columns, and the intercepts less the targets' offsets.
     fn without(
         &self,
-        sample: &Sample,
+        problem: &Weighted,
         group: &[usize],
         choices: &[Choice],
     ) -> Result<(Mat<f64>, Vec<f64>), Error> {
-        let (rank, targets) = (self.rank(), sample.offsets.len());
+        let (rank, targets) = (self.rank(), problem.offsets.len());
         let singular: Vec<f64> = self.modes.eigenvalues.iter().map(|value| value.sqrt()).collect();
         // In the columns of U, then y, then the constant.
         let mut gram = Mat::<f64>::identity(rank, rank);
         let mut moments = self.modes.amounts.clone();
         let (mut u_sums, mut y_sums) = (Mat::zeros(rank, 1), Mat::zeros(targets, 1));
-        let mut kept_weight = sample.total_weight;
+        let mut kept_weight = problem.total_weight;
         for rows in group.chunks(BLOCK) {
-            let u = self.left_vectors(sample, rows);
-            let y = Mat::from_fn(rows.len(), targets, |i, t| sample.targets[(rows[i], t)]);
-            let s = Mat::from_fn(rows.len(), 1, |i, _| sample.root_weights[rows[i]]);
+            let u = self.left_vectors(problem, rows);
+            let y = Mat::from_fn(rows.len(), targets, |i, t| problem.targets[(rows[i], t)]);
+            let s = Mat::from_fn(rows.len(), 1, |i, _| problem.root_weights[rows[i]]);
             add_lower_product(gram.as_mut(), -1.0, u.transpose(), u.as_ref());
             add_product(moments.as_mut(), -1.0, u.transpose(), y.as_ref(), Par::Seq);
             add_product(u_sums.as_mut(), -1.0, u.transpose(), s.as_ref(), Par::Seq);
             add_product(y_sums.as_mut(), -1.0, y.transpose(), s.as_ref(), Par::Seq);
             kept_weight -= s.squared_norm_l2();
         }
-        let centring = if sample.intercept { kept_weight.recip() } else { 0.0 };
+        let centring = if problem.intercept { kept_weight.recip() } else { 0.0 };
         add_lower_product(gram.as_mut(), -centring, u_sums.as_ref(), u_sums.transpose());
         add_product(moments.as_mut(), -centring, u_sums.as_ref(), y_sums.transpose(), Par::Seq);
 

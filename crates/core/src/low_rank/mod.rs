@@ -8,18 +8,20 @@ mod centres;
 mod decompose;
 mod held_out;
 mod skeleton;
+mod solve;
 
 use faer::{Mat, MatRef, Par};
 
 use self::decompose::Modes;
-pub(crate) use self::skeleton::Skeleton;
-use crate::choice::{Choice, Mode, Summary};
+pub(crate) use self::skeleton::{CentreFactor, Skeleton};
+use crate::choice::{Choice, Summary};
 use crate::engine::Engine;
 use crate::error::Error;
 use crate::expansion::{Expansion, Features};
 use crate::matrix::{column, column_mut, dot, product, threads, view_of};
-use crate::problem::Sample;
+use crate::problem::Weighted;
 use crate::progress::Progress;
+use crate::solver::Solver;
 
 /// Rows in a block.
 const BLOCK: usize = 512;
@@ -33,15 +35,15 @@ struct Design {
 }
 
 impl Design {
-    fn new(sample: &Sample, features: Features) -> Self {
+    fn new(problem: &Weighted, features: Features) -> Self {
         let means =
-            if sample.intercept { features.means(sample) } else { vec![0.0; features.len()] };
+            if problem.intercept { features.means(problem) } else { vec![0.0; features.len()] };
         Self { features, means }
     }
 
-    fn block(&self, sample: &Sample, rows: &[usize]) -> Mat<f64> {
-        let mut block = self.features.at(&sample.points.select(rows));
-        let scales: Vec<f64> = rows.iter().map(|&row| sample.root_weights[row]).collect();
+    fn block(&self, problem: &Weighted, rows: &[usize]) -> Mat<f64> {
+        let mut block = self.features.at(&problem.points.select(rows));
+        let scales: Vec<f64> = rows.iter().map(|&row| problem.root_weights[row]).collect();
         for (j, mean) in self.means.iter().enumerate() {
             column_mut(block.as_mut(), j)
                 .iter_mut()
@@ -53,11 +55,13 @@ impl Design {
 }
 
 pub(crate) struct LowRank {
+    kind: Solver,
     engine: Engine,
     design: Design,
     /// Absent for the linear kernel.
-    pub skeleton: Option<Skeleton>,
+    skeleton: Option<Skeleton>,
     modes: Modes,
+    rounding_scale: f64,
 }
 
 impl LowRank {
@@ -70,43 +74,53 @@ impl LowRank {
             + rows * (16 + 2 * targets))
     }
 
-    pub fn linear(sample: &Sample, engine: Engine, progress: &dyn Progress) -> Result<Self, Error> {
-        let design = Design::new(sample, Features::Columns { width: sample.points.width() });
-        let modes = Modes::of_columns(sample, &design, engine, progress)?;
-        Ok(Self { engine, design, skeleton: None, modes })
+    pub fn linear(
+        problem: &Weighted,
+        engine: Engine,
+        progress: &dyn Progress,
+    ) -> Result<Self, Error> {
+        let design = Design::new(problem, Features::Columns { width: problem.points.width() });
+        let modes = Modes::of_columns(problem, &design, engine, progress)?;
+        Ok(Self::new(problem, design, None, modes, engine))
     }
 
     pub fn on(
-        sample: &Sample,
+        problem: &Weighted,
         skeleton: Skeleton,
         engine: Engine,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
-        let design = Design::new(sample, skeleton.features(sample.kernel.kernel, &sample.points));
-        let modes = Modes::of_bumps(sample, &design, &skeleton, engine, progress)?;
-        Ok(Self { engine, design, skeleton: Some(skeleton), modes })
+        let design =
+            Design::new(problem, skeleton.features(&problem.kernel.terms, &problem.points));
+        let modes = Modes::of_centres(problem, &design, &skeleton, engine, progress)?;
+        Ok(Self::new(problem, design, Some(skeleton), modes, engine))
     }
 
     pub fn nystrom(
-        sample: &Sample,
+        problem: &Weighted,
         count: usize,
         seed: u64,
         engine: Engine,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
-        progress.advance("choosing centres", 0, 1);
-        let pool = centres::choose(&sample.points, count, seed);
-        let skeleton = Skeleton::within(sample.kernel.kernel, &sample.points, &pool);
-        progress.advance("choosing centres", 1, 1);
-        Self::on(sample, skeleton, engine, progress)
+        let pool = centres::choose(&problem.points, count, seed, progress)?;
+        let skeleton = Skeleton::within(&problem.kernel.terms, &problem.points, &pool);
+        Ok(Self { kind: Solver::Nystrom, ..Self::on(problem, skeleton, engine, progress)? })
     }
 
-    pub fn eigenvalues(&self) -> &[f64] {
-        &self.modes.eigenvalues
+    fn new(
+        problem: &Weighted,
+        design: Design,
+        skeleton: Option<Skeleton>,
+        modes: Modes,
+        engine: Engine,
+    ) -> Self {
+        let rounding_scale = problem.rounding_scale(*modes.eigenvalues.first().unwrap_or(&0.0));
+        Self { kind: Solver::LowRank, engine, design, skeleton, modes, rounding_scale }
     }
 
     /// Whether every mode stands clear of rounding, so that the rank and the limit at λ = 0 are known.
-    pub fn is_resolved(&self) -> bool {
+    fn is_resolved(&self) -> bool {
         self.modes.error < 1e-5
     }
 
@@ -115,13 +129,13 @@ impl LowRank {
     }
 
     /// Rows of U.
-    fn left_vectors(&self, sample: &Sample, rows: &[usize]) -> Mat<f64> {
-        product(self.design.block(sample, rows).as_ref(), self.modes.basis.as_ref(), Par::Seq)
+    fn left_vectors(&self, problem: &Weighted, rows: &[usize]) -> Mat<f64> {
+        product(self.design.block(problem, rows).as_ref(), self.modes.basis.as_ref(), Par::Seq)
     }
 
-    pub fn summary(&self, sample: &Sample, Choice { lambda, target }: Choice) -> Summary {
+    fn summary(&self, problem: &Weighted, Choice { lambda, target }: Choice) -> Summary {
         let mut summary =
-            Summary { effective_dimension: f64::from(sample.intercept), ..Summary::default() };
+            Summary { effective_dimension: f64::from(problem.intercept), ..Summary::default() };
         let mut squares = self.modes.unexplained[target];
         for (value, amount) in
             self.modes.eigenvalues.iter().zip(self.modes.amounts.col(target).iter())
@@ -131,12 +145,12 @@ impl LowRank {
             summary.effective_dimension += value / (value + lambda);
             squares += (lambda * alpha).powi(2);
         }
-        Summary { train_mse: squares.max(0.0) / sample.total_weight, ..summary }
+        Summary { train_mse: squares.max(0.0) / problem.total_weight, ..summary }
     }
 
     /// The fits as sums over the features.
-    pub fn expansion(&self, sample: &Sample, choices: &[Choice]) -> Expansion {
-        let offsets = choices.iter().map(|choice| sample.offsets[choice.target]).collect();
+    fn expansion(&self, problem: &Weighted, choices: &[Choice]) -> Expansion {
+        let offsets = choices.iter().map(|choice| problem.offsets[choice.target]).collect();
         self.along_modes(self.kept_amounts(choices).as_ref(), offsets)
     }
 
@@ -148,7 +162,7 @@ impl LowRank {
         })
     }
 
-    /// The functions whose values on the sample are offset + U · amounts / √w.
+    /// The functions whose values on the training rows are offset + U · amounts / √w.
     fn along_modes(&self, amounts: MatRef<f64>, mut offsets: Vec<f64>) -> Expansion {
         let coefficients = product(self.modes.basis.as_ref(), amounts, threads());
         for (j, offset) in offsets.iter_mut().enumerate() {
@@ -161,18 +175,18 @@ impl LowRank {
     ///
     /// The division magnifies the residuals' rounding, most harmfully along the modes. One round of
     /// refinement removes that part, since there Uᵀα is known.
-    pub fn alpha(&self, sample: &Sample, choices: &[Choice]) -> Mat<f64> {
+    fn residual_alpha(&self, problem: &Weighted, choices: &[Choice]) -> Mat<f64> {
         let fitted =
             self.along_modes(self.kept_amounts(choices).as_ref(), vec![0.0; choices.len()]);
-        let fitted = fitted.evaluate(&sample.points);
-        let mut alpha = Mat::from_fn(sample.len(), choices.len(), |i, j| {
-            let s = sample.root_weights[i];
-            s * (sample.targets[(i, choices[j].target)] - s * fitted[[i, j]]) / choices[j].lambda
+        let fitted = fitted.evaluate(&problem.points);
+        let mut alpha = Mat::from_fn(problem.len(), choices.len(), |i, j| {
+            let s = problem.root_weights[i];
+            s * (problem.targets[(i, choices[j].target)] - s * fitted[[i, j]]) / choices[j].lambda
         });
         drop(fitted);
 
-        balance(sample, &mut alpha);
-        let sums = self.design.features.sums_over(&sample.points, alpha.as_ref());
+        balance(problem, &mut alpha);
+        let sums = self.design.features.sums_over(&problem.points, alpha.as_ref());
         let along = product(self.modes.basis.transpose(), view_of(&sums), threads());
         let excess = Mat::from_fn(self.rank(), choices.len(), |k, j| {
             let (value, Choice { lambda, target }) = (self.modes.eigenvalues[k], choices[j]);
@@ -181,27 +195,18 @@ impl LowRank {
             if value > lambda { along[(k, j)] - known } else { 0.0 }
         });
         let excess = self.along_modes(excess.as_ref(), vec![0.0; choices.len()]);
-        for ((i, j), excess) in excess.evaluate(&sample.points).indexed_iter() {
-            alpha[(i, j)] -= sample.root_weights[i].powi(2) * excess;
+        for ((i, j), excess) in excess.evaluate(&problem.points).indexed_iter() {
+            alpha[(i, j)] -= problem.root_weights[i].powi(2) * excess;
         }
-        balance(sample, &mut alpha);
+        balance(problem, &mut alpha);
         alpha
-    }
-
-    pub fn modes(&self, sample: &Sample, choice: Choice, row: usize) -> Vec<Mode> {
-        let u = self.left_vectors(sample, &[row]);
-        let mode = |(k, &eigenvalue): (usize, &f64)| {
-            let alpha = self.modes.amounts[(k, choice.target)] / (eigenvalue + choice.lambda);
-            Mode { eigenvalue, alpha, row: u[(0, k)] }
-        };
-        self.modes.eigenvalues.iter().enumerate().map(mode).collect()
     }
 }
 
 /// With an intercept Σ αᵢ is 0. What rounding leaves of it would bend the fit beyond the rows.
-fn balance(sample: &Sample, alpha: &mut Mat<f64>) {
-    for column in alpha.col_iter_mut().filter(|_| sample.intercept) {
-        let share = column.as_ref().sum() / sample.total_weight;
-        column.iter_mut().zip(&sample.root_weights).for_each(|(alpha, s)| *alpha -= s * s * share);
+fn balance(problem: &Weighted, alpha: &mut Mat<f64>) {
+    for column in alpha.col_iter_mut().filter(|_| problem.intercept) {
+        let share = column.as_ref().sum() / problem.total_weight;
+        column.iter_mut().zip(&problem.root_weights).for_each(|(alpha, s)| *alpha -= s * s * share);
     }
 }

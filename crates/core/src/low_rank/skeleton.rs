@@ -1,5 +1,5 @@
-//! Finds a few rows whose bumps span all the others, by pivoted Cholesky
-//! (Harbrecht, Peters and Schneider 2012).
+//! Finds a few rows whose kernel functions span those of all others, by pivoted
+//! Cholesky (Harbrecht, Peters and Schneider 2012).
 //!
 //! The pivots are chosen within a small pool of rows and then checked against every row. Rows that
 //! fail join the pool, and the choice starts again, since only greedy pivots are stable.
@@ -7,56 +7,74 @@
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::{Mat, MatMut, Par};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
+use crate::error::Error;
 use crate::expansion::Features;
-use crate::kernel::Kernel;
+use crate::kernel::Terms;
 use crate::matrix::{BigMatrix, add_lower_product, add_product, pieces, to_array, view_of};
 use crate::points::{Points, lower_gram};
+use crate::progress::Task;
+use crate::random::Stream;
 
 /// The share of the largest k(x, x) at which a residual is rounding: about a hundred ε.
 const NEGLIGIBLE: f64 = 2e-14;
 /// Recomputing a residual adds some rounding of its own.
 const ACCEPTED: f64 = 5.0 * NEGLIGIBLE;
 
-/// Centres C with K_CC = L Lᵀ, so that φ(x) = L⁻¹ k(C, x) has k(x, x′) ≈ φ(x)·φ(x′).
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// The rows that serve as centres.
 pub(crate) struct Skeleton {
     pub rows: Vec<usize>,
-    factor: ndarray::Array2<f64>,
-    largest_diagonal: f64,
+    pub factor: CentreFactor,
+}
+
+/// L of K_CC = L Lᵀ for centres C, so that φ(x) = L⁻¹ k(C, x) has k(x, x′) ≈ φ(x)·φ(x′).
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct CentreFactor {
+    pub lower: ndarray::Array2<f64>,
+    /// The largest k(x, x), against which a residual is measured.
+    pub largest_diagonal: f64,
 }
 
 impl Skeleton {
+    /// How often the pool may grow.
+    pub const ROUNDS: usize = 24;
+
     /// As many of `pool` as are independent to working precision.
-    pub fn within(kernel: Kernel, points: &Points, pool: &[usize]) -> Self {
-        pivot(kernel, points, pool, pool.len()).0
+    pub fn within(terms: &Terms, points: &Points, pool: &[usize]) -> Self {
+        pivot(terms, points, pool, pool.len()).0
     }
 
     /// At most `max_rank` centres that reproduce the kernel on all `points` to rounding.
     ///
     /// Unless `patient`, it gives up as soon as the residual falls too slowly.
-    pub fn exact(kernel: Kernel, points: &Points, max_rank: usize, patient: bool) -> Option<Self> {
+    pub fn exact(
+        terms: &Terms,
+        points: &Points,
+        max_rank: usize,
+        patient: bool,
+        task: &Task,
+    ) -> Result<Option<Self>, Error> {
         let mut unused: Vec<usize> = (0..points.len()).collect();
-        fastrand::Rng::with_seed(0).shuffle(&mut unused);
+        Stream::fixed(0).shuffle(&mut unused);
         let mut pool = Vec::new();
         let mut wanted: usize = 128;
-        for _ in 0..24 {
+        for _ in 0..Self::ROUNDS {
+            task.step()?;
             pool.extend(unused.drain(unused.len().saturating_sub(wanted)..));
             pool.sort_unstable();
             pool.dedup();
             let limit = if unused.is_empty() { max_rank } else { max_rank.min(pool.len() * 2 / 3) };
-            let (skeleton, residuals) = pivot(kernel, points, &pool, limit);
+            let (skeleton, residuals) = pivot(terms, points, &pool, limit);
             if residuals[skeleton.rows.len()] > NEGLIGIBLE {
                 if limit == max_rank || (!patient && forecast_rank(&residuals) > max_rank as f64) {
-                    return None;
+                    return Ok(None);
                 }
                 wanted = pool.len().min(max_rank * 3 / 2 + 1 - pool.len().min(max_rank * 3 / 2));
                 continue;
             }
-            let mut missed = skeleton.misses(&skeleton.features(kernel, points), points);
+            let mut missed = skeleton.factor.misses(&skeleton.features(terms, points), points);
             if missed.is_empty() {
-                return Some(skeleton);
+                return Ok(Some(skeleton));
             }
             // The worst rows bound the data; a spread of the others fills the gaps.
             missed.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -67,28 +85,30 @@ impl Skeleton {
             );
             wanted = 0;
             if pool.len() > Self::largest_pool(max_rank) {
-                return None;
+                return Ok(None);
             }
         }
-        None
+        Ok(None)
     }
 
     pub fn largest_pool(max_rank: usize) -> usize {
         (3 * max_rank).max(1024)
     }
 
-    pub fn features(&self, kernel: Kernel, points: &Points) -> Features {
-        Features::Bumps { kernel, centres: points.select(&self.rows) }
+    pub fn features(&self, terms: &Terms, points: &Points) -> Features {
+        Features::Kernel { terms: terms.clone(), centres: points.select(&self.rows) }
     }
+}
 
+impl CentreFactor {
     /// Turns rows of k(x, C) into rows of φ(x).
-    pub fn whiten(&self, bumps: MatMut<f64>) {
-        solve_lower_triangular_in_place(view_of(&self.factor), bumps.transpose_mut(), Par::Seq);
+    pub fn whiten(&self, values: MatMut<f64>) {
+        solve_lower_triangular_in_place(view_of(&self.lower), values.transpose_mut(), Par::Seq);
     }
 
-    /// Turns columns of weights on φ into coefficients of the bumps.
+    /// Turns columns of weights on φ into coefficients of k(C, x).
     pub fn unwhiten(&self, weights: MatMut<f64>) {
-        let upper = view_of(&self.factor).transpose();
+        let upper = view_of(&self.lower).transpose();
         faer::linalg::triangular_solve::solve_upper_triangular_in_place(
             upper,
             weights,
@@ -96,15 +116,15 @@ impl Skeleton {
         );
     }
 
-    /// The points whose bumps the centres do not span, each with its residual.
+    /// The points whose kernel functions the centres do not span, each with its residual.
     pub fn misses(&self, features: &Features, points: &Points) -> Vec<(usize, f64)> {
-        let Features::Bumps { kernel, .. } = features else { return Vec::new() };
+        let Features::Kernel { terms, .. } = features else { return Vec::new() };
         let check = |rows: std::ops::Range<usize>| {
             let mut phi =
                 features.at(&Points::new(points.width(), points.slice(rows.clone()).to_vec()));
             self.whiten(phi.as_mut());
             let mut residuals: Vec<f64> =
-                rows.clone().map(|row| kernel.diagonal(points.point(row))).collect();
+                rows.clone().map(|row| terms.diagonal(points.point(row))).collect();
             for column in phi.col_iter() {
                 residuals.iter_mut().zip(column.iter()).for_each(|(rest, phi)| *rest -= phi * phi);
             }
@@ -128,12 +148,12 @@ fn forecast_rank(residuals: &[f64]) -> f64 {
 }
 
 /// Greedy pivots within `pool`, and the largest relative residual after 0, 1, … of them.
-fn pivot(kernel: Kernel, points: &Points, pool: &[usize], limit: usize) -> (Skeleton, Vec<f64>) {
+fn pivot(terms: &Terms, points: &Points, pool: &[usize], limit: usize) -> (Skeleton, Vec<f64>) {
     const BLOCK: usize = 64;
     let size = pool.len();
     let (mut schur, mut factor) = (BigMatrix::zeros(size, size), BigMatrix::zeros(size, limit));
     let (mut schur, mut factor) = (schur.view_mut(), factor.view_mut());
-    lower_gram(kernel, &points.select(pool), &vec![1.0; size], schur.as_mut());
+    lower_gram(terms, &points.select(pool), &vec![1.0; size], schur.as_mut());
     let mut diagonal: Vec<f64> = (0..size).map(|i| schur[(i, i)]).collect();
     let largest_diagonal = diagonal.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
 
@@ -170,7 +190,7 @@ fn pivot(kernel: Kernel, points: &Points, pool: &[usize], limit: usize) -> (Skel
         pivots.push(best);
     }
     let entry = |i: usize, j| if j <= i { factor[(pivots[i], j)] } else { 0.0 };
-    let factor = to_array(Mat::from_fn(pivots.len(), pivots.len(), entry).as_ref());
+    let lower = to_array(Mat::from_fn(pivots.len(), pivots.len(), entry).as_ref());
     let rows = pivots.iter().map(|&pivot| pool[pivot]).collect();
-    (Skeleton { rows, factor, largest_diagonal }, residuals)
+    (Skeleton { rows, factor: CentreFactor { lower, largest_diagonal } }, residuals)
 }

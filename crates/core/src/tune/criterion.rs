@@ -16,12 +16,11 @@ use rayon::prelude::*;
 
 use super::gradient::column_gradient;
 use crate::holdout::Holdout;
-use crate::kernel::Kernel;
 use crate::matrix::{
     BigMatrix, add_lower_product, add_product, as_column, product, solve_positive, threads,
 };
 use crate::points::{Points, lower_gram};
-use crate::problem::Sample;
+use crate::problem::Weighted;
 
 /// How bandwidths are judged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,7 +32,7 @@ pub enum Rule {
 }
 
 pub(super) struct Criterion<'a> {
-    pub sample: &'a Sample,
+    pub sample: &'a Weighted,
     holdout: &'a Holdout,
     /// Whether the targets' errors are added before the logarithm is taken.
     pooled: bool,
@@ -49,7 +48,7 @@ pub(super) struct Score {
 }
 
 impl<'a> Criterion<'a> {
-    pub fn new(sample: &'a Sample, holdout: &'a Holdout, pooled: bool, rule: Rule) -> Self {
+    pub fn new(sample: &'a Weighted, holdout: &'a Holdout, pooled: bool, rule: Rule) -> Self {
         let scratch = [(); 3].map(|()| BigMatrix::zeros(sample.len(), sample.len()));
         Self { sample, holdout, pooled, rule, scratch }
     }
@@ -57,9 +56,8 @@ impl<'a> Criterion<'a> {
     /// The score with the sample's points moved to `points`, unless K + λI is singular.
     pub fn score(&mut self, points: &Points, lambda: f64) -> Option<Score> {
         let (sample, holdout) = (self.sample, self.holdout);
-        let kernel = sample.kernel.kernel;
         let [mut g, mut work, m] = self.scratch.each_mut().map(BigMatrix::view_mut);
-        let log_det = invert(kernel, sample, points, lambda, g.as_mut(), work.as_mut())?;
+        let log_det = invert(sample, points, lambda, g.as_mut(), work.as_mut())?;
         let alpha = product(g.as_ref(), sample.targets.as_ref(), threads());
         let half_count = 0.5 * (sample.len() - usize::from(sample.intercept)) as f64;
         let scaled = |matrix: &Mat<f64>, by: &[f64]| {
@@ -100,7 +98,8 @@ impl<'a> Criterion<'a> {
         add_lower_product(m.as_mut(), -0.5, left.as_ref(), right.transpose());
 
         let by_lambda = share * m.as_ref().diagonal().column_vector().sum();
-        let by_column = column_gradient(kernel, points, &sample.root_weights, m.as_ref());
+        let by_column =
+            column_gradient(&sample.kernel.terms, points, &sample.root_weights, m.as_ref());
         let by_log_bandwidth = by_column.into_iter().map(|slope| share * slope).collect();
         (value.is_finite() && by_lambda.is_finite()).then_some(Score {
             value,
@@ -124,8 +123,7 @@ fn mean_log(sums: &[f64], pooled: bool, factor: f64) -> (f64, Vec<f64>) {
 
 /// Writes all of G, and returns the log determinant of K + λI on the complement of the constant.
 fn invert(
-    kernel: Kernel,
-    sample: &Sample,
+    sample: &Weighted,
     points: &Points,
     lambda: f64,
     mut g: MatMut<f64>,
@@ -133,7 +131,7 @@ fn invert(
 ) -> Option<f64> {
     use BlockStructure::{TriangularLower, TriangularUpper};
     let size = sample.len();
-    lower_gram(kernel, points, &sample.root_weights, g.as_mut());
+    lower_gram(&sample.kernel.terms, points, &sample.root_weights, g.as_mut());
     (0..size).for_each(|i| g[(i, i)] += lambda);
     let mut buffer =
         MemBuffer::new(cholesky_in_place_scratch::<f64>(size, threads(), Default::default()));
@@ -222,7 +220,7 @@ mod tests {
     use ndarray::Array2;
 
     use super::*;
-    use crate::{Problem, ScaledKernel};
+    use crate::{Kernel, Problem, ScaledKernel};
 
     #[test]
     fn the_gradient_matches_central_differences() {
@@ -231,8 +229,10 @@ mod tests {
         let weights: Vec<f64> = (0..45).map(|_| 0.5 + rng.f64()).collect();
         let holdout =
             Holdout::by_label(&(0..45usize).map(|row| row.isqrt() + row / 2).collect::<Vec<_>>());
-        let cases = Kernel::ALL
-            .into_iter()
+        let sum = ScaledKernel::shared(Kernel::Gaussian, 1.0, 1).on_columns(&[2], 3).unwrap()
+            + 0.3 * ScaledKernel::shared(Kernel::Laplacian, 1.0, 2).on_columns(&[0, 1], 3).unwrap();
+        let kernels = Kernel::ALL.map(|kernel| ScaledKernel::shared(kernel, 1.0, 3));
+        let cases = (kernels.iter().chain([&sum]))
             .flat_map(|kernel| [(kernel, Rule::Likelihood), (kernel, Rule::HeldOut)]);
         for (index, (kernel, rule)) in cases.enumerate() {
             let problem = Problem {
@@ -241,7 +241,7 @@ mod tests {
                 weights: Some(&weights),
                 intercept: index % 5 != 2,
             };
-            let sample = Sample::new(problem, &ScaledKernel::shared(kernel, 1.0, 3)).unwrap();
+            let sample = Weighted::new(problem, kernel).unwrap();
             let mut criterion = Criterion::new(&sample, &holdout, index % 3 == 0, rule);
             let mut score = |log_bandwidth: f64, lambda: f64| {
                 let factors = [1.0, (-log_bandwidth).exp(), 1.0].into_iter().cycle();

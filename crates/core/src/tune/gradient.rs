@@ -1,31 +1,34 @@
-//! The derivative of tr(M K) by each column's log bandwidth.
+//! The derivative of tr(M K) by each coordinate's log bandwidth.
 
 use faer::{Mat, MatRef};
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
-use crate::kernel::{Kernel, Metric};
+use crate::kernel::{Metric, Term, Terms};
 use crate::matrix::{column, column_mut, pieces};
 use crate::points::{PANEL, Points};
 
 /// `lower` holds M's lower triangle, and K is sᵢ k(xᵢ, xⱼ) sⱼ.
 pub(super) fn column_gradient(
-    kernel: Kernel,
+    terms: &Terms,
     points: &Points,
     scales: &[f64],
     lower: MatRef<f64>,
 ) -> Vec<f64> {
-    let (size, width, metric) = (points.len(), points.width(), kernel.metric());
+    terms.0.iter().flat_map(|term| term_gradient(term, points, scales, lower)).collect()
+}
+
+fn term_gradient(term: &Term, points: &Points, scales: &[f64], lower: MatRef<f64>) -> Vec<f64> {
+    let (size, width, metric) = (points.len(), points.width(), term.kernel.metric());
     let panels = points.panels();
     let by_column = MatRef::from_row_major_slice(points.all(), size, width).to_owned();
     let strip = |own: std::ops::Range<usize>| {
         let mut pulls = Mat::zeros(size - own.start, own.len());
-        panels.sums(metric, own.start, points.slice(own.clone()), pulls.as_mut());
+        panels.slopes(term, own.start, points.slice(own.clone()), pulls.as_mut());
         for j in own.clone() {
             let (above, pulls) =
                 column_mut(pulls.as_mut(), j - own.start).split_at_mut(j - own.start);
             above.fill(0.0);
-            kernel.slope(pulls);
             for ((pull, m), s) in pulls.iter_mut().zip(&column(lower, j)[j..]).zip(&scales[j..]) {
                 *pull *= 2.0 * m * s * scales[j];
             }
@@ -34,30 +37,30 @@ pub(super) fn column_gradient(
         }
         let sum = |feature: usize| {
             let values = &column(by_column.as_ref(), feature)[own.start..];
-            let terms =
-                |j| Terms { metric, pulls: column(pulls.as_ref(), j), values, query: values[j] };
-            (0..own.len()).map(|j| Arch::new().dispatch(terms(j))).sum::<f64>()
+            let pairs =
+                |j| PairSum { metric, pulls: column(pulls.as_ref(), j), values, query: values[j] };
+            (0..own.len()).map(|j| Arch::new().dispatch(pairs(j))).sum::<f64>()
         };
-        (0..width).map(sum).collect::<Vec<f64>>()
+        term.coordinates.clone().map(sum).collect::<Vec<f64>>()
     };
     let strips: Vec<Vec<f64>> =
         pieces(0..size, PANEL).collect::<Vec<_>>().into_par_iter().map(strip).collect();
-    // A term is proportional to 1/σ or to 1/σ².
+    // A coordinate's part of the metric is proportional to 1/σ or to 1/σ².
     let power = if metric == Metric::CityBlock { -1.0 } else { -2.0 };
-    (0..width)
+    (0..term.coordinates.len())
         .map(|feature| power * strips.iter().map(|strip| strip[feature]).sum::<f64>())
         .collect()
 }
 
 /// Σᵢ pullᵢ · term(valueᵢ, query).
-struct Terms<'a> {
+struct PairSum<'a> {
     metric: Metric,
     pulls: &'a [f64],
     values: &'a [f64],
     query: f64,
 }
 
-impl WithSimd for Terms<'_> {
+impl WithSimd for PairSum<'_> {
     type Output = f64;
 
     #[inline(always)]
@@ -71,7 +74,7 @@ impl WithSimd for Terms<'_> {
     }
 }
 
-impl Terms<'_> {
+impl PairSum<'_> {
     #[inline(always)]
     fn sum(&self, term: impl Fn(f64) -> f64) -> f64 {
         let ((pulls, last_pulls), (values, last_values)) =

@@ -75,3 +75,39 @@ fn newton_direction(gradient: &[f64], history: &[(Vec<f64>, Vec<f64>)]) -> Vec<f
     }
     direction
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rosenbrock(at: Vec<f64>) -> Option<Probe> {
+        let (x, valley) = (at[0], at[1] - at[0] * at[0]);
+        let gradient = vec![2.0 * (x - 1.0) - 400.0 * x * valley, 200.0 * valley];
+        Some(Probe { value: (1.0 - x).powi(2) + 100.0 * valley * valley, gradient, at })
+    }
+
+    #[test]
+    fn it_follows_a_curved_valley_to_its_minimum_within_the_budget() {
+        let start = || rosenbrock(vec![-1.2, 1.0]).unwrap();
+        // Steepest descent needs thousands of steps here.
+        let found = minimise(start(), 1e-14, 120, rosenbrock);
+        assert!(found.at.iter().all(|x| (x - 1.0).abs() < 1e-4), "{:?}", found.at);
+
+        let mut calls = 0;
+        minimise(start(), 1e-14, 7, |at| {
+            calls += 1;
+            rosenbrock(at)
+        });
+        assert_eq!(calls, 7);
+    }
+
+    #[test]
+    fn it_stops_at_the_edge_of_where_the_function_is_defined() {
+        let bowl = |at: Vec<f64>| {
+            let (value, gradient) = (at[0] * at[0], vec![2.0 * at[0]]);
+            (at[0] >= 1.0).then_some(Probe { value, gradient, at })
+        };
+        let found = minimise(bowl(vec![5.0]).unwrap(), 1e-9, 200, bowl);
+        assert!((1.0..1.001).contains(&found.at[0]), "{:?}", found.at);
+    }
+}

@@ -14,14 +14,17 @@ pub use self::criterion::Rule;
 use self::objective::Objective;
 use crate::error::Error;
 use crate::holdout::Holdout;
-use crate::problem::{Problem, Sample};
+use crate::kernel::ScaledKernel;
+use crate::moments::Moments;
+use crate::problem::{Problem, Weighted};
 use crate::progress::Progress;
-use crate::scaled::{Moments, ScaledKernel};
+use crate::random::{Purpose, Stream};
 
 /// What is searched, and how.
 #[derive(Debug, Clone, Copy)]
 pub struct Search<'a> {
-    /// The columns that share a bandwidth. Together they cover every column once.
+    /// The kernel's coordinates that share a bandwidth, in order and each once. Under one term, they
+    /// are the columns of x.
     pub features: &'a [Range<usize>],
     /// The groups that are held out together.
     pub holdout: &'a Holdout,
@@ -73,11 +76,21 @@ pub fn tune(
     progress: &dyn Progress,
 ) -> Result<Vec<f64>, Error> {
     problem.check()?;
-    let labels = search.holdout.labels();
-    let mut rows: Vec<usize> = (0..problem.x.nrows()).collect();
-    fastrand::Rng::with_seed(search.seed).shuffle(&mut rows);
-    let rule = search.rule(rows.len());
-    rows.truncate(search.sample_size(rows.len()));
+    let covered = search
+        .features
+        .iter()
+        .try_fold(0, |end, next| (next.start == end && !next.is_empty()).then_some(next.end));
+    if covered != Some(kernel.map.coordinates.len())
+        || search.holdout.row_count() != problem.x.nrows()
+    {
+        return Err(Error::Invalid(
+            "a search needs each coordinate in a feature, and each row in a group",
+        ));
+    }
+    let (labels, count) = (search.holdout.labels(), problem.x.nrows());
+    let mut rows =
+        Stream::new(search.seed, Purpose::Tuning).choose(count, search.sample_size(count));
+    let rule = search.rule(count);
     rows.sort_by_key(|&row| (labels[row], row));
     let holdout = Holdout::by_label(&rows.iter().map(|&row| labels[row]).collect::<Vec<_>>());
     let (x, y) = (problem.x.select(Axis(0), &rows), problem.y.select(Axis(0), &rows));
@@ -89,20 +102,21 @@ pub fn tune(
         weights: weights.as_deref(),
         intercept: problem.intercept,
     };
-    let sample = Sample::new(problem, kernel)?;
+    let sample = Weighted::new(problem, kernel)?;
 
     // Each feature starts at its own spread, times what keeps typical distances near 1.
-    let deviations = Moments::of(problem.x, problem.weights).std_devs;
+    let moments = Moments::of(problem.x, problem.weights);
     let spread = |columns: &Range<usize>| {
-        let variance: f64 =
-            columns.clone().map(|c| (deviations[c] / kernel.bandwidths[c]).powi(2)).sum();
         // A category counts as one feature, whose levels are a distance of √2 apart.
-        let spread =
-            if search.features.len() == 1 || columns.len() == 1 { variance.sqrt() } else { 1.0 };
+        let spread = if search.features.len() == 1 || columns.len() == 1 {
+            kernel.spread(&moments, columns.clone())
+        } else {
+            1.0
+        };
         if spread > 0.0 { spread * (search.features.len() as f64).sqrt() } else { 1.0 }
     };
     let start: Vec<f64> = search.features.iter().map(spread).collect();
     let criterion = Criterion::new(&sample, &holdout, search.pooled, rule);
-    let found = Objective::new(criterion, search.features, &start, progress).minimum();
+    let found = Objective::new(criterion, search.features, &start, progress).minimum()?;
     Ok(start.iter().zip(found).map(|(start, log_factor)| start * log_factor.exp()).collect())
 }

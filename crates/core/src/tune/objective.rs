@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use super::criterion::{Criterion, Rule};
 use super::lbfgs::{Probe, minimise};
+use crate::error::Error;
 use crate::points::Points;
-use crate::progress::Progress;
+use crate::progress::{Progress, Task};
 
-const TASK: &str = "tuning bandwidths";
 /// The most evaluations of the criterion.
 const BUDGET: usize = 100;
 /// The prior's deviations: of the mean of ln(σ / start) from 0, and of each feature from that mean.
@@ -23,7 +23,7 @@ pub(super) struct Objective<'a> {
     features: &'a [Range<usize>],
     start: &'a [f64],
     evaluations: usize,
-    progress: &'a dyn Progress,
+    task: Task<'a>,
 }
 
 impl<'a> Objective<'a> {
@@ -33,14 +33,20 @@ impl<'a> Objective<'a> {
         start: &'a [f64],
         progress: &'a dyn Progress,
     ) -> Self {
-        Self { criterion, features, start, evaluations: 0, progress }
+        Self {
+            criterion,
+            features,
+            start,
+            evaluations: 0,
+            task: Task::new(progress, "tuning bandwidths", BUDGET),
+        }
     }
 
     /// The best point, or the start if the criterion is undefined, as it is for a constant target.
-    pub fn minimum(mut self) -> Vec<f64> {
+    pub fn minimum(mut self) -> Result<Vec<f64>, Error> {
         let found = self.search().map(|probe| probe.at);
-        self.progress.advance(TASK, BUDGET, BUDGET);
-        found.unwrap_or_else(|| vec![0.0; self.features.len()])
+        self.task.reach(1.0)?;
+        Ok(found.unwrap_or_else(|| vec![0.0; self.features.len()]))
     }
 
     fn search(&mut self) -> Option<Probe> {
@@ -90,7 +96,7 @@ impl<'a> Objective<'a> {
     }
 
     fn probe(&mut self, at: Vec<f64>) -> Option<Probe> {
-        self.progress.advance(TASK, self.evaluations.min(BUDGET - 1), BUDGET);
+        self.task.step().ok()?;
         self.evaluations += 1;
         let sample = self.criterion.sample;
         let (logs, log_lambda) = at.split_at(self.features.len());

@@ -10,7 +10,7 @@ fn every_kernel_is_symmetric_positive_and_as_defined() {
     for kernel in Kernel::ALL {
         // Sizes that leave a part of a vector and of a tile over.
         let case = Case::random(37, 3, kernel, 1);
-        let gram = case.scaled_kernel().matrix(case.x.view(), case.x.view());
+        let gram = case.scaled_kernel().matrix(case.x.view(), case.x.view()).unwrap();
         for ((i, j), &value) in gram.indexed_iter() {
             assert_close(
                 value,
@@ -26,7 +26,10 @@ fn every_kernel_is_symmetric_positive_and_as_defined() {
             assert!(direction.dot(&gram.dot(&direction)) >= 0.0, "{kernel:?}");
         }
         if kernel.is_stationary() {
-            let far = case.scaled_kernel().matrix(case.x.view(), array![[1e200, 0.0, 0.0]].view());
+            let far = case
+                .scaled_kernel()
+                .matrix(case.x.view(), array![[1e200, 0.0, 0.0]].view())
+                .unwrap();
             assert!(far.iter().all(|&value| value == 0.0), "{kernel:?}");
         }
     }
@@ -51,7 +54,8 @@ fn every_kernel_matches_scikit_learn() {
         } else {
             1.7
         });
-        let value = ScaledKernel::shared(kernel, sigma, 3).matrix(a.view(), b.view())[[0, 0]];
+        let value =
+            ScaledKernel::shared(kernel, sigma, 3).matrix(a.view(), b.view()).unwrap()[[0, 0]];
         assert_close(value, expected, 1e-14, kernel.name());
     }
 }

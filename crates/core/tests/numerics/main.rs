@@ -2,6 +2,8 @@
 
 mod brute_force;
 mod effects;
+mod estimator;
 mod hard_cases;
 mod kernels;
 mod solvers;
+mod sums;

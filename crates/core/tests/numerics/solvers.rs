@@ -28,7 +28,8 @@ pub fn check(case: &Case, factorization: &Factorization, lambda: f64, tolerance:
     let fit = case.fit(case.all_rows(), 1, lambda);
     let queries = ndarray::concatenate![Axis(0), case.x, &case.x * 1.4 + 0.3];
     let predicted = factorization.predict(&choices, queries.view()).unwrap();
-    let stored = factorization.predictor(&choices[last..]).unwrap().predict(queries.view());
+    let stored =
+        factorization.predictor(&choices[last..]).unwrap().predict(queries.view()).unwrap();
     let expected: Vec<f64> =
         queries.rows().into_iter().map(|query| case.predict(&fit, query)).collect();
     for (row, &expected) in expected.iter().enumerate() {
@@ -36,17 +37,17 @@ pub fn check(case: &Case, factorization: &Factorization, lambda: f64, tolerance:
         assert_close(stored[[row, 0]], expected, tolerance, "stored prediction");
     }
     let summary = factorization.summaries(&choices).unwrap()[last];
-    let bill = (0..rows).map(|i| fit.alpha[i] * (expected[i] - fit.intercept)).sum();
+    let norm = (0..rows).map(|i| fit.alpha[i] * (expected[i] - fit.intercept)).sum();
     let squares: f64 =
         (0..rows).map(|i| case.weights[i] * (case.y[[i, 1]] - expected[i]).powi(2)).sum();
-    assert_close(summary.rkhs_norm_sq, bill, tolerance, "bill");
+    assert_close(summary.rkhs_norm_sq, norm, tolerance, "norm");
     assert_close(summary.train_mse, squares / total_weight, tolerance, "training error");
 
     let modes = factorization.modes(choices[last], 0).unwrap();
     let by_modes = modes.iter().map(|mode| mode.eigenvalue * mode.alpha * mode.alpha).sum();
     let dimension =
         modes.iter().map(|mode| mode.eigenvalue / (mode.eigenvalue + lambda)).sum::<f64>();
-    assert_close(by_modes, bill, tolerance, "bill by modes");
+    assert_close(by_modes, norm, tolerance, "norm by modes");
     assert_close(
         summary.effective_dimension,
         dimension + f64::from(case.intercept),
@@ -78,7 +79,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn small_fits_equal_refits(rows in 2usize..45, width in 1usize..6, kernel in 0usize..7, intercept: bool, seed: u64) {
+    fn small_fits_equal_refits(rows in 2usize..45, width in 1usize..6, kernel in 0..Kernel::ALL.len(), intercept: bool, seed: u64) {
         let case = Case { intercept, ..Case::random(rows, width, Kernel::ALL[kernel], seed) };
         for options in engines() {
             check(&case, &case.factorise(&options), 0.05, 1e-8);

@@ -145,16 +145,6 @@ fn a_query_is_typical_where_it_is_silent() {
     }
 }
 
-/// Saved models hold these bytes, so a later release must read them.
-#[test]
-fn the_stored_form_of_an_encoder_is_fixed() {
-    let stored = include_bytes!("files/encoder.postcard");
-    let quantities = study("x,day,ok,site,y\n1,1970-01-02,no,a,1\n3,1970-01-04,yes,b,2\n");
-    let classes = study("x,y\n1,a\n3,b\n");
-    let encoders = [quantities.load().encoder, classes.load().encoder];
-    assert_eq!(postcard::from_bytes::<[ridgebook_data::Encoder; 2]>(stored).unwrap(), encoders);
-}
-
 #[test]
 fn inspection() {
     let look = |text: String| {

@@ -1,116 +1,101 @@
 //! Scores of predictions, with standard errors that treat a group of rows as one draw.
 
-use std::ops::Range;
-
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{ArrayView1, ArrayView2};
+use ridgebook_core::Precision;
 use ridgebook_data::Rows;
 
-use crate::evaluation::{Estimate, Scores};
-use crate::model::class_of;
-use crate::numbers::Numbers;
-use crate::precision::Precision;
+use crate::evaluation::Scores;
+use crate::numbers::{Estimate, Measure, Real};
+use crate::predictions::class_of;
 
-/// The rows on which predictions are scored.
-#[derive(Clone, Copy)]
-pub struct Judge<'a> {
-    pub rows: &'a Rows,
+/// The weighted mean of `value` over the rows, and its standard error.
+pub fn mean_over(rows: &Rows, value: impl Fn(usize) -> f64) -> [f64; 2] {
+    let weight = |row: usize| rows.weights.as_ref().map_or(1.0, |weights| weights[row]);
+    let total: f64 = (0..rows.len()).map(weight).sum();
+    let first = value(0);
+    let mean =
+        first + (0..rows.len()).map(|row| weight(row) * (value(row) - first)).sum::<f64>() / total;
+
+    let groups =
+        rows.groups.as_ref().filter(|groups| groups.iter().any(|&group| group != groups[0]));
+    let draws = groups.and_then(|groups| groups.iter().max()).map_or(rows.len(), |last| last + 1);
+    // How far each draw moves the mean.
+    let mut influences = vec![0.0; draws];
+    for row in 0..rows.len() {
+        influences[groups.map_or(row, |groups| groups[row])] +=
+            weight(row) / total * (value(row) - mean);
+    }
+    let norm = influences.iter().fold(0.0, |norm: f64, &influence| norm.hypot(influence));
+    [mean, norm * (draws as f64 / (draws as f64 - 1.0).max(1.0)).sqrt()]
 }
 
-impl Judge<'_> {
-    /// The weighted mean of `value` over the rows.
-    pub fn mean(self, value: impl Fn(usize) -> f64) -> Estimate {
-        let rows = self.rows;
-        let weight = |row: usize| rows.weights.as_ref().map_or(1.0, |weights| weights[row]);
-        let total: f64 = (0..rows.len()).map(weight).sum();
-        let first = value(0);
-        let mean = first
-            + (0..rows.len()).map(|row| weight(row) * (value(row) - first)).sum::<f64>() / total;
-
-        let groups =
-            rows.groups.as_ref().filter(|groups| groups.iter().any(|&group| group != groups[0]));
-        let mut pulls =
-            vec![
-                0.0;
-                groups.and_then(|groups| groups.iter().max()).map_or(rows.len(), |last| last + 1)
-            ];
-        for row in 0..rows.len() {
-            pulls[groups.map_or(row, |groups| groups[row])] +=
-                weight(row) / total * (value(row) - mean);
-        }
-        let draws = pulls.len() as f64;
-        let norm = pulls.iter().fold(0.0, |norm: f64, &pull| norm.hypot(pull));
-        Estimate { value: mean, standard_error: norm * (draws / (draws - 1.0).max(1.0)).sqrt() }
-    }
-
-    /// The accuracy for classes, else the mean squared error of the first column.
-    pub fn accuracy_or_mse(self, scores: ArrayView2<f64>) -> f64 {
-        match &self.rows.classes {
-            Some(classes) => {
-                self.mean(|row| f64::from(class_of(scores.row(row)) == classes[row])).value
-            }
-            None => self.mean(|row| (self.rows.y[[row, 0]] - scores[[row, 0]]).powi(2)).value,
-        }
-    }
-
-    /// `scores` has all the columns of y, of which `columns` are judged.
-    pub fn scores(self, scores: &Array2<f64>, columns: Range<usize>) -> Scores {
-        let Some(classes) = &self.rows.classes else {
-            let (observed, predicted) =
-                (self.rows.y.column(columns.start), scores.column(columns.start));
-            let error = |row: usize| observed[row] - predicted[row];
-            let (mse, centre) =
-                (self.mean(|row| error(row).powi(2)), self.mean(|row| observed[row]).value);
-            let variance = self.mean(|row| (observed[row] - centre).powi(2)).value;
-            let r2 = (variance > 0.0).then(|| {
-                // The ratio's error, to first order.
-                let share = mse.value / variance;
-                let pull = self.mean(|row| {
-                    (error(row).powi(2) - share * (observed[row] - centre).powi(2)) / variance
-                });
-                Estimate { value: 1.0 - share, standard_error: pull.standard_error }
-            });
-            let rmse = mse.value.sqrt();
-            let standard_error = if rmse > 0.0 { mse.standard_error / (2.0 * rmse) } else { 0.0 };
-            return Scores::Regression {
-                rmse: Estimate { value: rmse, standard_error },
-                mae: self.mean(|row| error(row).abs()),
-                r2,
-            };
-        };
-        let predicted: Vec<usize> = scores.axis_iter(Axis(0)).map(class_of).collect();
-        let count = columns.len().max(2);
-        let mut confusion = vec![vec![0; count]; count];
-        for (&observed, &predicted) in classes.iter().zip(&predicted) {
-            // A test row may be of a class that training never saw. It counts against the accuracy.
-            if let Some(row) = confusion.get_mut(observed) {
-                row[predicted] += 1;
-            }
-        }
-        Scores::Classes {
-            accuracy: self.mean(|row| f64::from(classes[row] == predicted[row])),
-            confusion,
-        }
+/// For classes whether a row's `scores` pick its class, else the squared error of its first target.
+pub fn hit_or_squared_error(rows: &Rows, row: usize, scores: ArrayView1<f64>) -> f64 {
+    match &rows.classes {
+        Some(classes) => f64::from(class_of(scores) == classes[row]),
+        None => (rows.y[[row, 0]] - scores[0]).powi(2),
     }
 }
 
-impl Scores {
-    pub(super) fn numbers(&self, precision: Precision) -> Numbers {
-        let pair =
-            |name: &str, estimate: &Estimate, write: &dyn Fn(f64) -> crate::numbers::Value| {
-                Numbers::default()
-                    .with(name, write(estimate.value))
-                    .with(format!("{name}_se"), write(estimate.standard_error))
-            };
-        match self {
-            Self::Regression { rmse, mae, r2 } => {
-                let (linear, ratio) =
-                    (|value| precision.linear(value), |value| precision.ratio(value, 1.0));
-                let r2 = r2.as_ref().map(|r2| pair("r2", r2, &ratio)).unwrap_or_default();
-                pair("rmse", rmse, &linear).and(pair("mae", mae, &linear)).and(r2)
-            }
-            Self::Classes { accuracy, .. } => {
-                pair("accuracy", accuracy, &|value| crate::numbers::Value::real(value, 1e-12))
-            }
-        }
+/// A mean of [`hit_or_squared_error`] as a number: an accuracy, or a mean squared error.
+pub fn accuracy_or_mse(rows: &Rows, mean: f64, precision: Precision) -> Real {
+    if rows.classes.is_some() { Real::share(mean) } else { precision.squared(mean, 1.0) }
+}
+
+/// The accuracy or the mean squared error of `scores` for `rows`.
+pub fn score(rows: &Rows, scores: ArrayView2<f64>, precision: Precision) -> Real {
+    let [mean, _] = mean_over(rows, |row| hit_or_squared_error(rows, row, scores.row(row)));
+    accuracy_or_mse(rows, mean, precision)
+}
+
+/// `scores` has all the columns of y. Of a regression, that of `target` is scored.
+pub fn all_scores(
+    rows: &Rows,
+    scores: ArrayView2<f64>,
+    target: usize,
+    precision: Precision,
+) -> Scores {
+    let estimate = |pair: [f64; 2], real: &dyn Fn(f64) -> Real| Estimate {
+        value: real(pair[0]),
+        standard_error: real(pair[1]),
+    };
+    if rows.classes.is_some() {
+        let hits = mean_over(rows, |row| hit_or_squared_error(rows, row, scores.row(row)));
+        return Scores::Classes { accuracy: estimate(hits, &Real::share) };
     }
+    let observed = rows.y.column(target);
+    let error = |row: usize| observed[row] - scores[[row, target]];
+    let ([mse, mse_se], [centre, _]) =
+        (mean_over(rows, |row| error(row).powi(2)), mean_over(rows, |row| observed[row]));
+    let (rmse, [variance, _]) =
+        (mse.sqrt(), mean_over(rows, |row| (observed[row] - centre).powi(2)));
+    // The errors of a root and of a ratio are to first order.
+    let r2 = (variance > 0.0).then(|| {
+        let share = mse / variance;
+        let [_, share_se] = mean_over(rows, |row| {
+            (error(row).powi(2) - share * (observed[row] - centre).powi(2)) / variance
+        });
+        let rmse_noise = precision.error_noise(rmse);
+        let share_noise = rmse_noise * (2.0 * rmse + rmse_noise) / variance
+            + precision.ratio_noise(0.0, 2.0).min(1e-9);
+        estimate([1.0 - share, share_se], &|value| {
+            Real::plain(value, precision.ratio_noise(value, 1.0).min(share_noise))
+        })
+    });
+    let as_error = |value: f64| precision.error(value, rmse);
+    Scores::Regression {
+        rmse: estimate([rmse, if rmse > 0.0 { mse_se / (2.0 * rmse) } else { 0.0 }], &as_error),
+        mae: estimate(mean_over(rows, |row| error(row).abs()), &as_error),
+        r2,
+    }
+}
+
+/// For each observed class of `count`, its rows by predicted class.
+pub fn confusion(classes: &[usize], scores: ArrayView2<f64>, count: usize) -> Vec<Vec<usize>> {
+    let mut confusion = vec![vec![0; count]; count];
+    classes
+        .iter()
+        .zip(scores.rows())
+        .for_each(|(&class, scores)| confusion[class][class_of(scores)] += 1);
+    confusion
 }

@@ -1,35 +1,35 @@
 //! What the scores say against a fit, for a reader who would see only its headline.
 
-use crate::evaluation::{Estimate, Evaluation, Scores};
-use crate::fit::{Fit, Output};
-use crate::stages::Kind;
+use crate::evaluation::{Evaluation, Scores};
+use crate::fitted::Fitted;
 
-pub fn warnings(fit: &Fit, output: &Output, evaluation: &Evaluation) -> Vec<String> {
-    let of = if fit.outputs.len() > 1 { format!(" of {}", output.name) } else { String::new() };
-    let mut notes = Vec::new();
-    let is_kernel = fit.stage.kind != Kind::Ridge;
-    let baselines = [
-        ("Linear ridge", &evaluation.linear, is_kernel),
-        ("A constant", &evaluation.constant, true),
-    ];
-    let (own, noise) = (error(&evaluation.model), output.precision().noise(0.0));
-    let clearly_better = |scores: &Scores| {
-        let other = error(scores);
-        own.value - other.value > 2.0 * own.standard_error.hypot(other.standard_error) + noise
+pub fn warnings(fitted: &Fitted, target: usize, evaluation: &Evaluation) -> Vec<String> {
+    let of = if fitted.fit.paths.len() > 1 {
+        format!(" of {}", fitted.target_name(target))
+    } else {
+        String::new()
     };
-    if let Some((name, ..)) =
-        baselines.iter().find(|(_, other, rival)| *rival && clearly_better(other))
-    {
+    let mut notes = Vec::new();
+    let noise = fitted.fit.paths[target].point().precision.noise(0.0);
+    let is_clearly_better = |scores: &Scores| {
+        let ([own, own_se], [other, other_se]) = (error(&evaluation.model), error(scores));
+        own - other > 2.0 * own_se.hypot(other_se) + noise
+    };
+    // Without a bandwidth, the fit is linear ridge itself.
+    let linear = fitted.fit.sigma.is_some().then_some(("Linear ridge", &evaluation.linear));
+    let mut baselines = linear.into_iter().chain([("A constant", &evaluation.constant)]);
+    if let Some((name, _)) = baselines.find(|(_, scores)| is_clearly_better(scores)) {
         notes.push(format!("{name} has a clearly lower {} error{of}.", evaluation.on.label()));
     }
-    let Some(test) = &fit.data.test else { return notes };
+    let Some(test) = &fitted.data.test else { return notes };
     // Three standard errors below 95%, and no small miss however many the rows.
     let least = 0.95 - (3.0 * (0.95 * 0.05 / test.len() as f64).sqrt()).max(0.05);
-    if let Some(coverage) = evaluation.coverage.filter(|&coverage| coverage < least) {
-        let percent = 100.0 * coverage;
+    if let Some(coverage) = evaluation.coverage.filter(|coverage| coverage.value < least) {
+        let percent = 100.0 * coverage.value;
         notes.push(format!("The 95% intervals{of} cover only {percent:.0}% of the test rows."));
     }
-    let outside = test.x.rows().into_iter().filter(|x| fit.data.encoder.extrapolated(&x.to_vec()));
+    let outside =
+        test.x.rows().into_iter().filter(|x| fitted.data.encoder.extrapolated(&x.to_vec()));
     if let Some(last) = notes.last_mut()
         && 2 * outside.count() > test.len()
     {
@@ -38,10 +38,10 @@ pub fn warnings(fit: &Fit, output: &Output, evaluation: &Evaluation) -> Vec<Stri
     notes
 }
 
-/// The RMSE, or the share of wrong classes.
-fn error(scores: &Scores) -> Estimate {
-    match *scores {
-        Scores::Regression { rmse, .. } => rmse,
-        Scores::Classes { accuracy, .. } => Estimate { value: 1.0 - accuracy.value, ..accuracy },
+/// The RMSE or the share of wrong classes, and its standard error.
+fn error(scores: &Scores) -> [f64; 2] {
+    match scores {
+        Scores::Regression { rmse, .. } => [rmse.value.value, rmse.standard_error.value],
+        Scores::Classes { accuracy } => [1.0 - accuracy.value.value, accuracy.standard_error.value],
     }
 }

@@ -1,26 +1,33 @@
-//! The fit built up bump by bump, the heaviest first.
+//! The fit built up term by term, the heaviest first.
 
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rayon::prelude::*;
-use ridgebook_core::Task;
+use ridgebook_core::{Purpose, Stream, Task};
 use ridgebook_data::OutputColumn;
+use serde::Serialize;
 
-use super::{Findings, StageResult};
-use crate::canvas::{Canvas, FRAMES, field};
+use crate::canvas::{Canvas, FRAMES, Framing};
+use crate::diagnostics::scores::{accuracy_or_mse, hit_or_squared_error};
 use crate::error::StageError;
-use crate::fit::Fit;
-use crate::model::class_of;
-use crate::numbers::{Numbers, Value};
-use crate::sampling::sample;
+use crate::findings::{Chosen, Findings, Report, line_column};
+use crate::fitted::Fitted;
+use crate::numbers::{Keyed, Real};
+use crate::remarks;
 use crate::settings::geometric;
 use crate::view::{Field, View};
 
-#[derive(Debug, Clone)]
+/// A score is the training accuracy for classes, and the mean squared error for a quantity.
+#[derive(Debug, Clone, Serialize)]
 pub struct Assemble {
-    /// After 1, 2, … terms: the training accuracy for classes, the mean squared error for a quantity.
-    pub score_by_terms: Vec<f64>,
-    /// Whether the scores are accuracies.
-    pub classes: bool,
+    /// With all terms.
+    #[serde(flatten)]
+    pub score: Keyed<Real>,
+    pub terms: usize,
+    pub selected: Chosen,
+    /// After 1, 2, … terms.
+    #[serde(flatten)]
+    pub score_by_terms: Keyed<Vec<Real>>,
+    #[serde(skip)]
     pub picture: Option<AssemblePicture>,
 }
 
@@ -46,7 +53,7 @@ const TOGETHER: usize = 64;
 
 /// The fit's terms, the heaviest first.
 struct Terms<'a> {
-    fit: &'a Fit<'a>,
+    fitted: &'a Fitted<'a>,
     rows: Vec<usize>,
     centres: Array2<f64>,
     /// Terms by layers.
@@ -54,70 +61,81 @@ struct Terms<'a> {
 }
 
 impl<'a> Terms<'a> {
-    fn new(fit: &'a Fit<'a>) -> Result<Self, StageError> {
-        let alpha = fit.factorization.alpha(&fit.first_choices())?;
+    fn new(fitted: &'a Fitted<'a>) -> Result<Self, StageError> {
+        let alpha = fitted.factorization().alpha(&fitted.choices(&[fitted.selected().lambda]))?;
         let sizes: Vec<f64> = alpha.rows().into_iter().map(|row| row.dot(&row).sqrt()).collect();
-        let mut rows = fit.outputs[0].precision().largest_first(&sizes);
+        let mut rows = fitted.precision().largest_first(&sizes);
         // A Nyström fit has terms only at its centres.
         rows.truncate(
-            sizes.iter().filter(|&&size| size > 0.0 || !fit.model.is_approximate()).count().max(1),
+            sizes
+                .iter()
+                .filter(|&&size| size > 0.0 || !fitted.fit.model.approximate)
+                .count()
+                .max(1),
         );
         Ok(Self {
-            fit,
-            centres: fit.data.train.x.select(Axis(0), &rows),
+            fitted,
+            centres: fitted.data.train.x.select(Axis(0), &rows),
             alpha: alpha.select(Axis(0), &rows),
             rows,
         })
     }
 
     /// Calls `visit` with the number of terms so far and the scores at `x`, rows by layers.
-    fn add_up(&self, x: ArrayView2<f64>, mut visit: impl FnMut(usize, &Array2<f64>)) {
-        let predictor = &self.fit.model.predictor;
+    fn add_up(
+        &self,
+        x: ArrayView2<f64>,
+        mut visit: impl FnMut(usize, &Array2<f64>),
+    ) -> Result<(), StageError> {
+        let predictor = self.fitted.predictor();
         let layers = self.alpha.ncols();
         let mut scores =
             Array2::from_shape_fn((x.nrows(), layers), |(_, layer)| predictor.intercepts()[layer]);
         let mut alphas = self.alpha.rows().into_iter().zip(1..);
         for centres in self.centres.axis_chunks_iter(Axis(0), 256) {
-            for (bumps, (alpha, count)) in
-                predictor.kernel().matrix(centres, x).rows().into_iter().zip(&mut alphas)
+            for (values, (alpha, count)) in
+                predictor.kernel().matrix(centres, x)?.rows().into_iter().zip(&mut alphas)
             {
                 scores
                     .columns_mut()
                     .into_iter()
                     .zip(alpha)
-                    .for_each(|(mut scores, &alpha)| scores.scaled_add(alpha, &bumps));
+                    .for_each(|(mut scores, &alpha)| scores.scaled_add(alpha, &values));
                 visit(count, &scores);
             }
         }
+        Ok(())
     }
 
     /// The accuracy or the mean squared error on `rows` after each term.
-    fn scores(&self, rows: &[usize]) -> Vec<f64> {
-        let train = &self.fit.data.train;
+    fn scores(&self, rows: &[usize]) -> Result<Vec<f64>, StageError> {
+        let train = &self.fitted.data.train;
         let weight = |row: usize| train.weights.as_ref().map_or(1.0, |weights| weights[row]);
-        let task =
-            Task::new(self.fit.context.progress, "adding the terms", rows.len().div_ceil(TOGETHER));
+        let task = Task::new(
+            self.fitted.context.progress,
+            "adding the terms",
+            rows.len().div_ceil(TOGETHER),
+        );
         let partial = |rows: &[usize]| {
             let mut sums = Array1::zeros(self.rows.len());
             self.add_up(train.x.select(Axis(0), rows).view(), |count, scores| {
-                let score = |(i, &row): (usize, &usize)| match &train.classes {
-                    Some(classes) => {
-                        weight(row) * f64::from(class_of(scores.row(i)) == classes[row])
-                    }
-                    None => weight(row) * (train.y[[row, 0]] - scores[[i, 0]]).powi(2),
+                let score = |(i, &row): (usize, &usize)| {
+                    weight(row) * hit_or_squared_error(train, row, scores.row(i))
                 };
                 sums[count - 1] = rows.iter().enumerate().map(score).sum::<f64>();
-            });
-            task.step();
-            sums
+            })?;
+            task.step()?;
+            Ok(sums)
         };
-        let partials: Vec<Array1<f64>> = rows.par_chunks(TOGETHER).map(partial).collect();
+        let partials: Vec<Array1<f64>> =
+            rows.par_chunks(TOGETHER).map(partial).collect::<Result<_, StageError>>()?;
         let total: f64 = rows.iter().map(|&row| weight(row)).sum();
-        (partials.into_iter().fold(Array1::zeros(self.rows.len()), |sum, part| sum + part) / total)
-            .to_vec()
+        Ok((partials.into_iter().fold(Array1::zeros(self.rows.len()), |sum, part| sum + part)
+            / total)
+            .to_vec())
     }
 
-    fn picture(&self, canvas: Canvas) -> AssemblePicture {
+    fn picture(&self, canvas: Canvas) -> Result<AssemblePicture, StageError> {
         // The first terms change the most, so the frames thin out.
         let mut counts: Vec<usize> = Vec::new();
         for count in geometric(1.0, self.rows.len() as f64, FRAMES) {
@@ -129,16 +147,17 @@ impl<'a> Terms<'a> {
         }
         counts.dedup();
         let pieces: Vec<_> = canvas.nodes.axis_chunks_iter(Axis(0), 4 * TOGETHER).collect();
-        let snapshots = |nodes: ArrayView2<f64>| {
-            let mut snapshots = Vec::new();
+        let stills = |nodes: ArrayView2<f64>| {
+            let mut stills = Vec::new();
             self.add_up(nodes, |count, scores| {
-                snapshots.extend(
-                    (counts.get(snapshots.len()) == Some(&count)).then(|| field(scores.view())),
+                stills.extend(
+                    (counts.get(stills.len()) == Some(&count)).then(|| Field::new(scores.view())),
                 );
-            });
-            snapshots
+            })?;
+            Ok(stills)
         };
-        let pieces: Vec<Vec<Field>> = pieces.into_par_iter().map(snapshots).collect();
+        let pieces: Vec<Vec<Field>> =
+            pieces.into_par_iter().map(stills).collect::<Result<_, StageError>>()?;
         let frame = |(frame, &terms): (usize, &usize)| {
             let layer = |layer: usize| {
                 pieces.iter().flat_map(|piece| &piece[frame].layers[layer]).copied().collect()
@@ -148,46 +167,44 @@ impl<'a> Terms<'a> {
                 field: Field { layers: (0..self.alpha.ncols()).map(layer).collect() },
             }
         };
-        let mut joins_at = vec![usize::MAX; self.fit.data.train.len()];
+        let mut joins_at = vec![usize::MAX; self.fitted.data.train.len()];
         self.rows.iter().zip(1..).for_each(|(&row, count)| joins_at[row] = count);
-        AssemblePicture {
+        Ok(AssemblePicture {
             joins_at: canvas.rows.iter().map(|&row| joins_at[row]).collect(),
             frames: counts.iter().enumerate().map(frame).collect(),
             view: canvas.view,
-        }
+        })
     }
 }
 
-pub(super) fn run(fit: &Fit) -> Result<Findings, StageError> {
-    let (train, terms) = (&fit.data.train, Terms::new(fit)?);
-    let rows = sample(train.len(), (BUDGET / terms.alpha.len()).max(500), fit.context.seed);
-    let (scores, classes) = (terms.scores(&rows), train.classes.is_some());
+impl Report for Assemble {
+    fn new(fitted: &Fitted, findings: &mut Findings) -> Result<Self, StageError> {
+        let (train, terms) = (&fitted.data.train, Terms::new(fitted)?);
+        let count = (BUDGET / terms.alpha.len()).max(500);
+        let rows = Stream::new(fitted.context.seed, Purpose::Display).subset(train.len(), count);
+        let means = terms.scores(&rows)?;
+        let scores: Vec<Real> =
+            means.iter().map(|&mean| accuracy_or_mse(train, mean, fitted.precision())).collect();
 
-    let (name, label) =
-        if classes { ("accuracy", "training accuracy") } else { ("mse", "training MSE") };
-    let value = |&score: &f64| {
-        if classes {
-            Value::real(score, 1e-12)
-        } else {
-            fit.outputs[0].precision().squared(score, 1.0)
+        let (name, label) =
+            if train.classes.is_some() { ("accuracy", "accuracy") } else { ("mse", "MSE") };
+        let columns = vec![line_column(fitted, &terms.rows), OutputColumn::numbers(name, means)];
+        findings.table("terms.csv", scores.len(), columns)?;
+        findings.headline(format!("training {label} with all terms"), &[name]);
+        findings.notes.extend(remarks::on_other_targets(fitted));
+        if rows.len() < train.len() {
+            findings
+                .notes
+                .push(format!("The scores are those of {} seeded training rows.", rows.len()));
         }
-    };
-    let numbers = Numbers::default()
-        .with_some(name, scores.last().map(value))
-        .with("terms", scores.len())
-        .with("selected", fit.selected_numbers())
-        .with(format!("{name}_by_terms"), Value::list(scores.iter().map(value)));
-    let columns =
-        vec![fit.line_column(&terms.rows), OutputColumn::numbers(name, scores.iter().copied())];
-    let table = fit.table("terms.csv", scores.len(), columns)?;
-    let picture = Canvas::new(fit, None, &[]).map(|canvas| terms.picture(canvas));
-    let note = (rows.len() < train.len())
-        .then(|| format!("The scores are those of {} seeded training rows.", rows.len()));
-    Ok(Findings::new(
-        StageResult::Assemble(Assemble { score_by_terms: scores, classes, picture }),
-        numbers,
-    )
-    .headline(format!("{label} with all terms"), &[name])
-    .table(table)
-    .note(note))
+        Ok(Self {
+            score: Keyed { key: name.to_owned(), value: scores[scores.len() - 1] },
+            terms: scores.len(),
+            selected: Chosen::of(fitted),
+            score_by_terms: Keyed { key: format!("{name}_by_terms"), value: scores },
+            picture: Canvas::new(fitted, Framing::default())?
+                .map(|canvas| terms.picture(canvas))
+                .transpose()?,
+        })
+    }
 }

@@ -1,42 +1,25 @@
 //! Linear ridge regression along a path of λ.
 
-use ridgebook_core::Moments;
-use ridgebook_data::OutputColumn;
+use ridgebook_core::{Kernel, Moments, Params, Path, PathPoint};
+use ridgebook_data::{Dataset, OutputColumn};
+use serde::Serialize;
 
-use super::{Findings, StageResult};
+use crate::diagnostics::Effects;
 use crate::error::StageError;
-use crate::evaluation::Diagnostics;
-use crate::fit::{Fit, Output};
-use crate::numbers::Numbers;
-use crate::path::Path;
-use crate::path_report::PathReport;
+use crate::findings::{Findings, Report};
+use crate::fitted::{Fitted, observations};
+use crate::numbers::{Measure, Reals};
+use crate::path::{Line, Targets};
+use crate::{method, path_report};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Ridge {
-    /// One for each numeric target, or one for all classes.
-    pub targets: Vec<RidgeTarget>,
-}
-
-#[derive(Debug, Clone)]
-pub struct RidgeTarget {
-    pub name: String,
-    pub path: Path,
-    /// A name for each coefficient.
-    pub columns: Vec<String>,
-    /// One for each point of the path.
-    pub solutions: Vec<Solution>,
-    pub diagnostics: Option<Diagnostics>,
-    pub picture: Option<ObjectivePicture>,
-}
-
-/// The fit at one λ, in the data's own units.
-#[derive(Debug, Clone)]
-pub struct Solution {
-    pub coefficients: Vec<f64>,
-    /// One value, or one for each of three or more classes.
-    pub intercepts: Vec<f64>,
-    pub residual: f64,
-    pub penalty: f64,
+    /// Every solution has its line.
+    #[serde(flatten)]
+    pub targets: Targets,
+    /// One for each target.
+    #[serde(skip)]
+    pub pictures: Vec<ObjectivePicture>,
 }
 
 /// The objective's two terms as one coefficient θ moves and the others stay at the solution.
@@ -54,130 +37,110 @@ pub struct ObjectivePicture {
     pub unpenalised: f64,
 }
 
-pub(super) fn run(fit: &Fit) -> Result<Findings, StageError> {
-    let report = PathReport::new(fit)?;
-    let moments = Moments::of(fit.data.train.x.view(), fit.data.train.weights.as_deref());
-    let mut targets = Vec::new();
-    let mut unpenalised_norms = Vec::new();
-    for (index, output) in fit.outputs.iter().enumerate() {
-        let solutions = solutions(fit, output)?;
-        let unpenalised =
-            fit.factorization.summaries(&fit.choices(&[0.0], output.columns.clone())).ok();
-        unpenalised_norms
-            .push(unpenalised.map(|fits| fits.iter().map(|fit| fit.rkhs_norm_sq).sum::<f64>()));
-        targets.push(RidgeTarget {
-            name: output.name.clone(),
-            path: output.path.clone(),
-            columns: column_names(fit, output),
-            picture: fit.context.figures.then(|| picture(fit, output, &solutions, &moments)),
-            diagnostics: report.diagnostics(index),
-            solutions,
-        });
+impl Report for Ridge {
+    fn adjust(params: &mut Params, _: &Dataset) {
+        params.kernel = Kernel::Linear;
     }
 
-    let own = |index: usize, step: usize| {
-        let (target, precision) = (&targets[index], fit.outputs[index].precisions[step]);
-        let (solution, point) = (&target.solutions[step], &target.path.points[step]);
-        let units =
-            moments.std_devs.iter().map(|&deviation| if deviation > 0.0 { deviation } else { 1.0 });
-        let slopes = solution
-            .coefficients
-            .iter()
-            .zip(units.cycle())
-            .map(|(&slope, unit)| precision.slope(slope, unit));
-        let term = |value: f64| precision.squared(value, fit.total_weight() / fit.loss_scale());
-        Numbers::default()
-            .with("coefficients", target.columns.iter().zip(slopes).collect::<Numbers>())
-            .with(
-                "intercept",
-                fit.by_class(solution.intercepts.iter().map(|&b| precision.linear(b)).collect()),
-            )
-            .with("residual", term(solution.residual))
-            .with("penalty", term(solution.penalty))
-            .with("objective", term(solution.residual + solution.penalty))
-            .with("norm_bound", fit.norm_value(point.rkhs_norm_sq, point, precision))
-            .with_some(
-                "unpenalised_penalty",
-                unpenalised_norms[index].map(|norm| term(point.lambda * norm)),
-            )
-    };
-    let chosen = || {
-        targets.iter().flat_map(|target| {
-            let coefficients = &target.solutions[target.path.selected].coefficients;
-            target
-                .columns
-                .iter()
-                .zip(coefficients)
-                .map(move |(column, &value)| (&target.name, column, value))
-        })
-    };
-    let columns = vec![
-        OutputColumn::text("target", chosen().map(|row| row.0)),
-        OutputColumn::text("column", chosen().map(|row| row.1)),
-        OutputColumn::numbers("coefficient", chosen().map(|row| row.2)),
-    ];
-    let table = fit.table("coefficients.csv", chosen().count(), columns)?;
-    Ok(report.finish(StageResult::Ridge(Ridge { targets: targets.clone() }), own)?.table(table))
-}
+    fn new(fitted: &Fitted, findings: &mut Findings) -> Result<Self, StageError> {
+        findings.method.objective = method::objective(fitted, "θ·xᵢ", "λ‖θ‖²");
+        (findings.solver, findings.selection) = (None, None);
+        let (train, paths) = (&fitted.data.train, &fitted.fit.paths);
+        let moments = Moments::of(train.x.view(), train.weights.as_deref());
+        let lines: Vec<Vec<Line>> =
+            paths.iter().map(|path| lines(fitted, path, &moments)).collect::<Result<_, _>>()?;
+        let effects = fitted.context.diagnostics.then(|| Effects::new(fitted)).transpose()?;
+        let line = |target: usize, step: usize| Some(lines[target][step].clone());
+        let targets = path_report::report(fitted, findings, effects.as_ref(), line)?;
 
-/// With three or more classes, each class has a set of coefficients.
-fn column_names(fit: &Fit, output: &Output) -> Vec<String> {
-    let columns = fit.data.encoder.column_names();
-    match fit.data.encoder.target.classes() {
-        Some(classes) if output.columns.len() > 1 => classes
-            .iter()
-            .flat_map(|class| columns.iter().map(move |column| format!("{class}: {column}")))
-            .collect(),
-        _ => columns,
+        let chosen = || {
+            (0..paths.len()).flat_map(|target| {
+                let coefficients = lines[target][paths[target].selected].coefficients.0.iter();
+                coefficients
+                    .map(move |(column, value)| (fitted.target_name(target), column, value.value))
+            })
+        };
+        let columns = vec![
+            OutputColumn::text("target", chosen().map(|row| row.0)),
+            OutputColumn::text("column", chosen().map(|row| row.1)),
+            OutputColumn::numbers("coefficient", chosen().map(|row| row.2)),
+        ];
+        findings.table("coefficients.csv", chosen().count(), columns)?;
+        let drawn = paths.iter().zip(&lines).filter(|_| fitted.context.figures);
+        let pictures = drawn.map(|(path, lines)| picture(fitted, path, lines, &moments)).collect();
+        Ok(Self { targets, pictures })
     }
 }
 
-fn solutions(fit: &Fit, output: &Output) -> Result<Vec<Solution>, StageError> {
-    let (points, layers) = (&output.path.points, output.columns.len());
-    let lambdas: Vec<f64> = points.iter().map(|point| point.lambda).collect();
-    let predictor = fit.factorization.predictor(&fit.choices(&lambdas, output.columns.clone()))?;
+/// The rows that the objective's residual term adds up: all of them, or one under a mean loss.
+fn counted_rows(fitted: &Fitted) -> f64 {
+    observations(&fitted.data.train).total_weight() / fitted.fit.solutions.loss_scale
+}
+
+/// The line at each point of a target's path.
+fn lines(fitted: &Fitted, path: &Path, moments: &Moments) -> Result<Vec<Line>, StageError> {
+    let choices = |lambdas: &[f64]| fitted.fit.solutions.choices(lambdas, path.columns.clone());
+    let lambdas: Vec<f64> = path.points.iter().map(|point| point.lambda).collect();
+    let predictor = fitted.factorization().predictor(&choices(&lambdas))?;
     let (slopes, intercepts) = predictor.line().expect("a ridge stage has the linear kernel");
-    let solution = |(step, point): (usize, &crate::path::PathPoint)| {
-        let own = step * layers..(step + 1) * layers;
-        Solution {
-            coefficients: own
-                .clone()
-                .flat_map(|function| slopes.column(function).to_vec())
+    let unpenalised = fitted.factorization().summaries(&choices(&[0.0])).ok();
+    let unpenalised = unpenalised.map(|fits| fits.iter().map(|fit| fit.rkhs_norm_sq).sum::<f64>());
+
+    // With three or more classes, each class has a set of coefficients.
+    let (mut names, layers, rows) =
+        (fitted.data.encoder.column_names(), path.columns.len(), counted_rows(fitted));
+    if let Some(classes) = fitted.classes().filter(|_| layers > 1) {
+        let of = |class| names.iter().map(move |column| format!("{class}: {column}"));
+        names = classes.iter().flat_map(of).collect();
+    }
+    let line = |(step, point): (usize, &PathPoint)| {
+        let (own, precision) = (step * layers..(step + 1) * layers, point.precision);
+        let slopes = own
+            .clone()
+            .flat_map(|function| slopes.column(function).into_iter().zip(&moments.std_devs));
+        let (residual, penalty) =
+            (point.train_mse * layers as f64 * rows, point.lambda * point.rkhs_norm_sq);
+        let term = |value: f64| precision.squared(value, rows);
+        Line {
+            coefficients: names
+                .iter()
+                .zip(slopes.map(|(&slope, &s)| precision.slope(slope, s)))
                 .collect(),
-            intercepts: intercepts[own].to_vec(),
-            residual: point.train_mse * layers as f64 * fit.total_weight() / fit.loss_scale(),
-            penalty: point.lambda * point.rkhs_norm_sq,
+            intercept: Reals::by_class(
+                fitted.classes(),
+                intercepts[own].iter().map(|&b| precision.linear(b)),
+            ),
+            residual: term(residual),
+            penalty: term(penalty),
+            objective: term(residual + penalty),
+            norm_bound: precision.norm(point.rkhs_norm_sq),
+            unpenalised_penalty: unpenalised.map(|norm| term(point.lambda * norm)),
         }
     };
-    Ok(points.iter().enumerate().map(solution).collect())
+    Ok(path.points.iter().enumerate().map(line).collect())
 }
 
 /// Both terms are parabolas in θ, and at the solution their slopes cancel.
-fn picture(
-    fit: &Fit,
-    output: &Output,
-    solutions: &[Solution],
-    moments: &Moments,
-) -> ObjectivePicture {
+fn picture(fitted: &Fitted, path: &Path, lines: &[Line], moments: &Moments) -> ObjectivePicture {
     const NODES: usize = 161;
-    let points = &output.path.points;
+    let points = &path.points;
     let tightest = (0..points.len()).max_by(|&a, &b| points[a].lambda.total_cmp(&points[b].lambda));
-    let step = tightest.filter(|_| points.len() <= 5).unwrap_or(output.path.selected);
-    let (solution, lambda, width) = (&solutions[step], points[step].lambda, moments.means.len());
+    let step = tightest.filter(|_| points.len() <= 5).unwrap_or(path.selected);
+    let (line, lambda, width) = (&lines[step], points[step].lambda, moments.means.len());
 
     let mean_square = |column: usize| {
         moments.std_devs[column].powi(2)
-            + if fit.stage.intercept { 0.0 } else { moments.means[column].powi(2) }
+            + if fitted.stage.intercept { 0.0 } else { moments.means[column].powi(2) }
     };
-    let sizes = solution
+    let sizes = line
         .coefficients
-        .iter()
+        .values()
         .enumerate()
-        .map(|(i, theta)| theta * theta * mean_square(i % width));
-    let index = output.precision().largest_first(&sizes.collect::<Vec<_>>())[0];
-    let best = solution.coefficients[index];
-    let fit_curvature = mean_square(index % width) * fit.total_weight() / fit.loss_scale();
-    let penalty_curvature = lambda * fit.model.predictor.kernel().bandwidths[index % width].powi(2);
+        .map(|(i, theta)| theta.value.powi(2) * mean_square(i % width));
+    let index = path.point().precision.largest_first(&sizes.collect::<Vec<_>>())[0];
+    let (column, best) = (line.coefficients.0[index].0.clone(), line.coefficients.0[index].1.value);
+    let fit_curvature = mean_square(index % width) * counted_rows(fitted);
+    let penalty_curvature = lambda * fitted.fit.scales[index % width].powi(2);
     let unpenalised =
         if fit_curvature > 0.0 { best * (1.0 + penalty_curvature / fit_curvature) } else { best };
 
@@ -186,20 +149,20 @@ fn picture(
     let thetas: Vec<f64> =
         (0..NODES).map(|node| low + (high - low) * node as f64 / (NODES - 1) as f64).collect();
     let residual = |theta: &f64| {
-        (solution.residual
+        (line.residual.value
             + (theta - best) * (fit_curvature * (theta - best) - 2.0 * penalty_curvature * best))
             .max(0.0)
     };
     let penalty = |theta: &f64| {
-        (solution.penalty + penalty_curvature * (theta * theta - best * best)).max(0.0)
+        (line.penalty.value + penalty_curvature * (theta * theta - best * best)).max(0.0)
     };
     ObjectivePicture {
-        column: column_names(fit, output).swap_remove(index),
+        column,
         lambda,
         residuals: thetas.iter().map(residual).collect(),
         penalties: thetas.iter().map(penalty).collect(),
         thetas,
-        minimum: (best, solution.residual + solution.penalty),
+        minimum: (best, line.objective.value),
         unpenalised,
     }
 }

@@ -1,27 +1,40 @@
 //! The size of each row's coefficient as λ tightens.
 
 use ndarray::Axis;
+use ridgebook_core::PathPoint;
 use ridgebook_data::OutputColumn;
+use serde::Serialize;
 
-use super::{Findings, StageResult};
-use crate::canvas::{Canvas, frame_lambdas};
+use crate::canvas::{Canvas, Framing, frame_lambdas};
 use crate::error::StageError;
-use crate::fit::Fit;
-use crate::numbers::{Numbers, Value};
-use crate::precision::Precision;
-use crate::sampling::{SHOWN_ROWS, sample};
+use crate::findings::{Chosen, Findings, Report, line_column};
+use crate::fitted::Fitted;
+use crate::numbers::{Measure, Real};
+use crate::sampling::shown_rows;
 use crate::view::View;
+use crate::{method, remarks};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Shrink {
+    pub first: Extremes,
+    pub last: Extremes,
+    pub selected: Chosen,
     pub path: Vec<ShrinkStep>,
+    #[serde(skip)]
     pub picture: Option<ShrinkPicture>,
 }
 
-#[derive(Debug, Clone)]
-pub struct ShrinkStep {
-    pub lambda: f64,
-    pub abs_alpha: Vec<f64>,
+#[derive(Debug, Clone, Serialize)]
+pub struct Extremes {
+    pub lambda: Real,
+    pub largest_abs_alpha: Real,
+    pub smallest_abs_alpha: Real,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct ShrinkStep<Number = Real> {
+    pub lambda: Number,
+    pub abs_alpha: Vec<Number>,
 }
 
 #[derive(Debug, Clone)]
@@ -30,65 +43,82 @@ pub struct ShrinkPicture {
     /// The index among the training rows of each of the view's points.
     pub rows: Vec<usize>,
     /// 30 to 60 of them, λ positive and ascending, with an |α| for each of the view's points.
-    pub frames: Vec<ShrinkStep>,
+    pub frames: Vec<ShrinkStep<f64>>,
 }
 
-pub(super) fn run(fit: &Fit) -> Result<Findings, StageError> {
-    let (train, output) = (&fit.data.train, &fit.outputs[0]);
-    let rows = sample(train.len(), SHOWN_ROWS, fit.context.seed);
-    let lambdas: Vec<f64> = output.path.points.iter().map(|point| point.lambda).collect();
-    let path = steps(fit, &lambdas, &rows)?;
-    let picture = Canvas::new(fit, None, &[]).map(|canvas| {
-        let frames = steps(fit, &frame_lambdas(fit), &canvas.rows)?;
-        Ok::<_, StageError>(ShrinkPicture { view: canvas.view, rows: canvas.rows, frames })
-    });
+impl Report for Shrink {
+    fn new(fitted: &Fitted, findings: &mut Findings) -> Result<Self, StageError> {
+        let (train, points) = (&fitted.data.train, &fitted.fit.paths[0].points);
+        let rows = shown_rows(train.len(), fitted.context.seed);
+        let sizes =
+            steps(fitted, &points.iter().map(|point| point.lambda).collect::<Vec<_>>(), &rows)?;
+        let columns = vec![
+            OutputColumn::numbers(
+                "lambda",
+                sizes.iter().flat_map(|step| vec![step.lambda; rows.len()]),
+            ),
+            line_column(fitted, &rows.repeat(sizes.len())),
+            OutputColumn::numbers(
+                "abs_alpha",
+                sizes.iter().flat_map(|step| step.abs_alpha.iter().copied()),
+            ),
+        ];
+        findings.table("alpha.csv", sizes.len() * rows.len(), columns)?;
+        findings.headline("largest |α| at the first λ", &["first", "largest_abs_alpha"]);
+        findings.headline("largest |α| at the last λ", &["last", "largest_abs_alpha"]);
+        findings.notes.extend(remarks::on_other_targets(fitted));
+        if rows.len() < train.len() {
+            findings
+                .notes
+                .push(format!("The coefficients are those of {} seeded rows.", rows.len()));
+        }
+        if points.len() > 1 {
+            findings.method.selection =
+                format!("{}λ takes {} values.", method::on_sigma(fitted), points.len());
+        }
 
-    let largest = |step: &ShrinkStep| step.abs_alpha.iter().copied().fold(0.0, f64::max);
-    let step_numbers = |(step, precision): (&ShrinkStep, &Precision)| {
-        let largest = largest(step);
-        let sizes = step.abs_alpha.iter().map(|&size| precision.ratio(size, largest));
-        Numbers::default().with("lambda", step.lambda).with("abs_alpha", Value::list(sizes))
-    };
-    let end = |step: usize| {
-        let (at, precision) = (&path[step], output.precisions[step]);
-        let smallest = at.abs_alpha.iter().copied().fold(f64::MAX, f64::min);
-        Numbers::default()
-            .with("lambda", at.lambda)
-            .with("largest_abs_alpha", precision.ratio(largest(at), 0.0))
-            .with("smallest_abs_alpha", precision.ratio(smallest, largest(at)))
-    };
-    let numbers = Numbers::default()
-        .with("first", end(0))
-        .with("last", end(path.len() - 1))
-        .with("selected", fit.selected_numbers())
-        .with("path", Value::list(path.iter().zip(&output.precisions).map(step_numbers)));
-    let columns = vec![
-        OutputColumn::numbers("lambda", path.iter().flat_map(|step| vec![step.lambda; rows.len()])),
-        fit.line_column(&rows.repeat(path.len())),
-        OutputColumn::numbers(
-            "abs_alpha",
-            path.iter().flat_map(|step| step.abs_alpha.iter().copied()),
-        ),
-    ];
-    let table = fit.table("alpha.csv", path.len() * rows.len(), columns)?;
-    let note = (rows.len() < train.len())
-        .then(|| format!("The coefficients are those of {} seeded rows.", rows.len()));
-    Ok(Findings::new(StageResult::Shrink(Shrink { path, picture: picture.transpose()? }), numbers)
-        .headline("largest |α| at the first λ", &["first", "largest_abs_alpha"])
-        .headline("largest |α| at the last λ", &["last", "largest_abs_alpha"])
-        .table(table)
-        .note(note))
+        let largest = |step: &ShrinkStep<f64>| step.abs_alpha.iter().copied().fold(0.0, f64::max);
+        let measured = |(step, point): (&ShrinkStep<f64>, &PathPoint)| {
+            let largest = largest(step);
+            let abs_alpha =
+                step.abs_alpha.iter().map(|&size| point.precision.ratio(size, largest)).collect();
+            ShrinkStep { lambda: Real::exact(step.lambda), abs_alpha }
+        };
+        let extremes = |at: usize| {
+            let (step, precision) = (&sizes[at], points[at].precision);
+            let smallest = step.abs_alpha.iter().copied().fold(f64::MAX, f64::min);
+            Extremes {
+                lambda: Real::exact(step.lambda),
+                largest_abs_alpha: precision.ratio(largest(step), 0.0),
+                smallest_abs_alpha: precision.ratio(smallest, largest(step)),
+            }
+        };
+        let picture = |canvas: Canvas| -> Result<_, StageError> {
+            let frames = steps(fitted, &frame_lambdas(fitted), &canvas.rows)?;
+            Ok(ShrinkPicture { view: canvas.view, rows: canvas.rows, frames })
+        };
+        Ok(Self {
+            first: extremes(0),
+            last: extremes(sizes.len() - 1),
+            selected: Chosen::of(fitted),
+            path: sizes.iter().zip(points).map(measured).collect(),
+            picture: Canvas::new(fitted, Framing::default())?.map(picture).transpose()?,
+        })
+    }
 }
 
 /// With three or more classes, a row's size is the norm of its coefficients.
-fn steps(fit: &Fit, lambdas: &[f64], rows: &[usize]) -> Result<Vec<ShrinkStep>, StageError> {
-    let columns = fit.outputs[0].columns.clone();
+fn steps(
+    fitted: &Fitted,
+    lambdas: &[f64],
+    rows: &[usize],
+) -> Result<Vec<ShrinkStep<f64>>, StageError> {
+    let columns = fitted.fit.paths[0].columns.clone();
     let together =
-        (fit.context.memory as usize / 512 / (fit.data.train.len() * columns.len())).max(1);
+        (fitted.context.memory as usize / 512 / (fitted.data.train.len() * columns.len())).max(1);
     let mut steps = Vec::new();
     for lambdas in lambdas.chunks(together) {
-        let alpha =
-            fit.factorization.alpha(&fit.choices(lambdas, columns.clone()))?.select(Axis(0), rows);
+        let alpha = fitted.factorization().alpha(&fitted.choices(lambdas))?.select(Axis(0), rows);
         for (&lambda, alpha) in lambdas.iter().zip(alpha.axis_chunks_iter(Axis(1), columns.len())) {
             let abs_alpha = alpha
                 .rows()

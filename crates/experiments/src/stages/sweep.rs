@@ -1,34 +1,35 @@
 //! Kernel ridge regression along a path of λ.
 
-use super::{Findings, StageResult};
-use crate::canvas::{Canvas, frame_lambdas};
+use ridgebook_core::{Kernel, Params, PathPoint, Precision};
+use ridgebook_data::Dataset;
+use serde::Serialize;
+
+use crate::canvas::{Canvas, Framing, frame_lambdas};
+use crate::diagnostics::Effects;
 use crate::error::StageError;
-use crate::evaluation::Diagnostics;
-use crate::fit::{Fit, Output, mean};
-use crate::numbers::{Numbers, Value};
-use crate::path::{Path, PathPoint};
-use crate::path_report::PathReport;
-use crate::precision::FLOOR;
+use crate::findings::{Findings, Report};
+use crate::fitted::{Fitted, observations};
+use crate::numbers::Real;
+use crate::path::Targets;
+use crate::path_report;
 use crate::view::{Field, View};
 
-#[derive(Debug, Clone)]
+/// Up to this many rows every eigenvalue is listed, and beyond it only the leading ones.
+const WHOLE_SPECTRUM: usize = 500;
+const LEADING: usize = 50;
+
+#[derive(Debug, Clone, Serialize)]
 pub struct Sweep {
-    /// One for each numeric target, or one for all classes.
-    pub targets: Vec<SweepTarget>,
-    /// Descending. Those below `eigenvalue_floor` are rounding noise, and may be 0.
-    pub eigenvalues: Vec<f64>,
-    pub eigenvalue_floor: f64,
+    #[serde(flatten)]
+    pub targets: Targets,
+    /// Descending. Those that are rounding noise may be 0.
+    pub eigenvalues: Vec<Real>,
     /// How many modes there are, of which `eigenvalues` may hold only the leading ones.
+    #[serde(skip)]
     pub modes: usize,
     /// Of the first target.
+    #[serde(skip)]
     pub picture: Option<SweepPicture>,
-}
-
-#[derive(Debug, Clone)]
-pub struct SweepTarget {
-    pub name: String,
-    pub path: Path,
-    pub diagnostics: Option<Diagnostics>,
 }
 
 #[derive(Debug, Clone)]
@@ -54,78 +55,76 @@ pub struct SweepFrame {
     pub field: Field,
 }
 
-pub(super) fn run(fit: &Fit) -> Result<Findings, StageError> {
-    let eigenvalues = fit.eigenvalues.clone();
-    let eigenvalue_floor = FLOOR * fit.factorization.rounding_scale();
-    let listed = Value::list(eigenvalues.iter().map(|&value| Value::real(value, eigenvalue_floor)));
+impl Report for Sweep {
+    fn adjust(params: &mut Params, data: &Dataset) {
+        let modes = mode_count(params.kernel, data);
+        params.eigenvalues =
+            if data.train.len() <= WHOLE_SPECTRUM { modes } else { modes.min(LEADING) };
+    }
 
-    let report = PathReport::new(fit)?;
-    let canvas = Canvas::new(fit, report.effects.as_ref(), &[]);
-    let target = |(index, output): (usize, &Output)| SweepTarget {
-        name: output.name.clone(),
-        path: output.path.clone(),
-        diagnostics: report.diagnostics(index),
-    };
-    let sweep = Sweep {
-        targets: fit.outputs.iter().enumerate().map(target).collect(),
-        picture: canvas.map(|canvas| picture(fit, canvas, &eigenvalues)).transpose()?,
-        eigenvalues,
-        eigenvalue_floor,
-        modes: fit.mode_count(),
-    };
-    let mut findings = report.finish(StageResult::Sweep(sweep), |_, _| Numbers::default())?;
-    findings.numbers = findings.numbers.with("eigenvalues", listed);
-    Ok(findings)
+    fn new(fitted: &Fitted, findings: &mut Findings) -> Result<Self, StageError> {
+        let effects = fitted.context.diagnostics.then(|| Effects::new(fitted)).transpose()?;
+        let framing = Framing { effects: effects.as_ref(), test_rows: true, ..Framing::default() };
+        let noise = Precision::FLOOR * fitted.factorization().rounding_scale();
+        Ok(Self {
+            targets: path_report::report(fitted, findings, effects.as_ref(), |_, _| None)?,
+            eigenvalues: fitted
+                .fit
+                .eigenvalues
+                .iter()
+                .map(|&value| Real::plain(value, noise))
+                .collect(),
+            modes: mode_count(fitted.kernel, fitted.data),
+            picture: Canvas::new(fitted, framing)?
+                .map(|canvas| picture(fitted, canvas))
+                .transpose()?,
+        })
+    }
 }
 
-fn picture(fit: &Fit, canvas: Canvas, eigenvalues: &[f64]) -> Result<SweepPicture, StageError> {
-    let lambdas = frame_lambdas(fit);
+/// How many modes the Gram matrix has, some of which may be 0.
+fn mode_count(kernel: Kernel, data: &Dataset) -> usize {
+    let (rows, width) = data.train.x.dim();
+    if kernel == Kernel::Linear && rows > WHOLE_SPECTRUM { width.min(rows) } else { rows }
+}
+
+fn picture(fitted: &Fitted, canvas: Canvas) -> Result<SweepPicture, StageError> {
+    let (lambdas, fit) = (frame_lambdas(fitted), &fitted.fit);
     let frame = |(point, field): (PathPoint, Field)| SweepFrame {
         lambda: point.lambda,
         rkhs_norm_sq: point.rkhs_norm_sq,
         effective_dimension: point.effective_dimension,
         train_mse: point.train_mse,
         test_mse: point.test_mse,
-        survival: eigenvalues
-            .iter()
-            .map(|value| value / (value + point.lambda * fit.loss_scale()))
+        survival: (fit.eigenvalues.iter())
+            .map(|value| value / (value + point.lambda * fit.solutions.loss_scale))
             .collect(),
         field,
     };
-    let mut fields = canvas.fields(&[&lambdas[..], &[fit.outputs[0].lambda()]].concat())?;
+    let mut fields = canvas.fields(&[&lambdas[..], &[fitted.selected().lambda]].concat())?;
     let selected = fields.swap_remove(lambdas.len());
-    let intervals = fit.model.intervals.as_ref().filter(|_| canvas.view.up.is_none());
-    let interval = intervals.map(|intervals| {
-        let half_widths = intervals.half_widths(canvas.nodes.view());
+    let half_widths = match canvas.view.up {
+        None => fit.model.half_widths(canvas.nodes.view())?,
+        Some(_) => None,
+    };
+    let interval = half_widths.map(|halves| {
         selected.layers[0]
             .iter()
-            .zip(half_widths.column(0))
+            .zip(halves.column(0))
             .map(|(y, half)| (y - half, y + half))
             .collect()
     });
-    let frames = points_at(fit, &lambdas)?.into_iter().zip(fields).map(frame).collect();
+    let frames = points_at(fitted, &lambdas)?.into_iter().zip(fields).map(frame).collect();
     Ok(SweepPicture { view: canvas.view, frames, selected, interval })
 }
 
-/// The first output's numbers at `lambdas`, from its path where that has them all.
-fn points_at(fit: &Fit, lambdas: &[f64]) -> Result<Vec<PathPoint>, StageError> {
-    let output = &fit.outputs[0];
-    let known =
-        |&lambda: &f64| output.path.points.iter().find(|point| point.lambda == lambda).copied();
+/// The first target's fits at `lambdas`, from its path where that has them all.
+fn points_at(fitted: &Fitted, lambdas: &[f64]) -> Result<Vec<PathPoint>, StageError> {
+    let path = &fitted.fit.paths[0];
+    let known = |&lambda: &f64| path.points.iter().find(|point| point.lambda == lambda).copied();
     if let Some(points) = lambdas.iter().map(known).collect() {
         return Ok(points);
     }
-    let (choices, layers) = (fit.choices(lambdas, output.columns.clone()), output.columns.len());
-    let (summaries, tests) =
-        (fit.factorization.summaries(&choices)?, fit.test_errors(&fit.factorization, &choices)?);
-    let point = |(step, &lambda): (usize, &f64)| {
-        let own = step * layers..(step + 1) * layers;
-        fit.point(
-            lambda,
-            &summaries[own.clone()],
-            None,
-            tests.as_ref().map(|errors| mean(errors[own].iter().copied())),
-        )
-    };
-    Ok(lambdas.iter().enumerate().map(point).collect())
+    let test = fitted.data.test.as_ref().map(observations);
+    Ok(fitted.fit.solutions.points(lambdas, path.columns.clone(), test, fitted.context.progress)?)
 }

@@ -1,45 +1,47 @@
 //! One prediction as the signed sum of the training rows' votes.
 
 use ndarray::{Array2, Axis};
-use ridgebook_data::{Feature, OutputColumn};
+use ridgebook_data::{Feature, FeatureKind, OutputColumn};
+use serde::Serialize;
 
-use super::{Findings, StageResult};
-use crate::canvas::{Canvas, FRAMES};
+use crate::canvas::{Canvas, FRAMES, Framing};
 use crate::error::StageError;
-use crate::fit::Fit;
-use crate::model::class_of;
-use crate::numbers::{Numbers, Value};
+use crate::findings::{Chosen, Findings, Report};
+use crate::fitted::Fitted;
+use crate::numbers::{Datum, Measure, Real};
+use crate::predictions::class_of;
+use crate::remarks;
 use crate::settings::Query;
 use crate::view::{Field, Point, View};
 
-#[derive(Debug, Clone)]
+/// The votes on one query. With three or more classes, they are those for the winning class.
+#[derive(Debug, Clone, Serialize)]
 pub struct Vote {
-    pub ballot: Ballot,
+    /// `intercept` + the strongest votes + `other_votes`.
+    pub query_score: Real,
+    pub query_class: Option<String>,
+    /// A value for each feature.
+    pub query: Vec<Datum>,
+    pub intercept: Real,
+    pub other_votes: Real,
+    pub selected: Chosen,
+    /// At most 14, the largest in size first.
+    pub strongest: Vec<Voter>,
+    /// The query's place in the picture's view: across, and up.
+    #[serde(skip)]
+    pub place: (f64, f64),
+    #[serde(skip)]
     pub picture: Option<VotePicture>,
 }
 
-/// The votes on one query. With three or more classes, they are those for the winning class.
-#[derive(Debug, Clone)]
-pub struct Ballot {
-    /// The query's place in the view.
-    pub across: f64,
-    pub up: f64,
-    /// `intercept` + the strongest votes + `rest`.
-    pub score: f64,
-    /// The index of the predicted class.
-    pub class: Option<usize>,
-    pub intercept: f64,
-    /// At most 14, the largest in size first.
-    pub strongest: Vec<Voter>,
-    /// The sum of all other votes.
-    pub rest: f64,
-}
-
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize)]
 pub struct Voter {
-    pub point: Point,
+    /// Counted from 1 among the training rows.
+    pub row: usize,
     /// αᵢ k(xᵢ, q).
-    pub vote: f64,
+    pub vote: Real,
+    #[serde(skip)]
+    pub point: Point,
 }
 
 #[derive(Debug, Clone)]
@@ -48,27 +50,26 @@ pub struct VotePicture {
     pub view: View,
     pub field: Field,
     /// The way from `query_from` to the query, in 30 to 60 steps; empty for a still figure.
-    pub frames: Vec<Ballot>,
+    pub frames: Vec<Vote>,
 }
 
 const STRONGEST: usize = 14;
 
-/// One query's prediction, taken apart.
-struct Count {
-    score: f64,
-    class: Option<usize>,
-    intercept: f64,
-    /// Training rows and their votes.
-    strongest: Vec<(usize, f64)>,
-}
-
-impl Count {
-    fn new(fit: &Fit, alpha: &Array2<f64>, query: &[f64]) -> Result<Self, StageError> {
-        let (train, predictor) = (&fit.data.train, &fit.model.predictor);
-        let query = ndarray::aview1(query).insert_axis(Axis(0));
-        let bumps = predictor.kernel().matrix(query, train.x.view());
+impl Vote {
+    /// The vote on an encoded row, without a picture.
+    fn on(
+        fitted: &Fitted,
+        alpha: &Array2<f64>,
+        query: &[f64],
+        canvas: Option<&Canvas>,
+    ) -> Result<Self, StageError> {
+        let (train, predictor, precision) =
+            (&fitted.data.train, fitted.predictor(), fitted.precision());
+        let values = predictor
+            .kernel()
+            .matrix(ndarray::aview1(query).insert_axis(Axis(0)), train.x.view())?;
         let scores =
-            bumps.row(0).dot(alpha) + ndarray::aview1(&predictor.intercepts()[..alpha.ncols()]);
+            values.row(0).dot(alpha) + ndarray::aview1(&predictor.intercepts()[..alpha.ncols()]);
         if !scores.iter().all(|score| score.is_finite()) {
             return Err(StageError::at(
                 "query",
@@ -77,124 +78,95 @@ impl Count {
         }
         let class = train.classes.as_ref().map(|_| class_of(scores.view()));
         let layer = class.filter(|_| alpha.ncols() > 1).unwrap_or(0);
-        let votes = &bumps.row(0) * &alpha.column(layer);
+        let votes = &values.row(0) * &alpha.column(layer);
 
         // Sorting only the few that can matter keeps a million rows quick.
         let mut sizes: Vec<f64> = votes.iter().map(|vote| vote.abs()).collect();
         let last = STRONGEST.min(sizes.len()) - 1;
         let bar = *sizes.select_nth_unstable_by(last, |a, b| b.total_cmp(a)).1 * 0.98;
         let rows: Vec<usize> = (0..votes.len()).filter(|&row| votes[row].abs() > bar).collect();
-        let order = fit.outputs[0]
-            .precision()
-            .largest_first(&rows.iter().map(|&row| votes[row].abs()).collect::<Vec<_>>());
-        let strongest = order
-            .into_iter()
-            .take(STRONGEST)
-            .map(|index| (rows[index], votes[rows[index]]))
-            .collect();
-        Ok(Self {
-            score: scores[layer],
-            class,
-            intercept: predictor.intercepts()[layer],
-            strongest,
-        })
-    }
-
-    fn rest(&self) -> f64 {
-        self.score - self.intercept - self.strongest.iter().map(|(_, vote)| vote).sum::<f64>()
-    }
-
-    fn ballot(&self, fit: &Fit, canvas: Option<&Canvas>, query: &[f64]) -> Ballot {
-        let (across, up) = canvas.map_or((0.0, 0.0), |canvas| canvas.place(query));
-        let voter = |&(row, vote): &(usize, f64)| {
+        let order =
+            precision.largest_first(&rows.iter().map(|&row| votes[row].abs()).collect::<Vec<_>>());
+        let voter = |row: usize| {
             let unplaced = || Point {
-                line: fit.data.train.lines[row],
+                line: train.lines[row],
                 across: 0.0,
                 up: 0.0,
-                observed: fit.data.train.observed(row),
+                observed: train.observed(row),
             };
-            Voter { point: canvas.map_or_else(unplaced, |canvas| canvas.point(row)), vote }
+            let point = canvas.map_or_else(unplaced, |canvas| canvas.point(row));
+            Voter { row: row + 1, vote: precision.linear(votes[row]), point }
         };
-        let strongest = self.strongest.iter().map(voter).collect();
-        Ballot {
-            across,
-            up,
-            score: self.score,
-            class: self.class,
-            intercept: self.intercept,
+        let strongest: Vec<Voter> =
+            order.into_iter().take(STRONGEST).map(|at| voter(rows[at])).collect();
+        let (score, intercept) = (scores[layer], predictor.intercepts()[layer]);
+        let rest = score - intercept - strongest.iter().map(|voter| voter.vote.value).sum::<f64>();
+        let cell = |feature: &Feature| match feature.kind {
+            FeatureKind::Number => {
+                Datum::Number(Real::plain(feature.get(query), 1e-12 * feature.std_dev))
+            }
+            _ => Datum::Text(feature.format(feature.get(query))),
+        };
+        Ok(Self {
+            query_score: precision.linear(score),
+            query_class: class.zip(fitted.classes()).map(|(class, names)| names[class].clone()),
+            query: fitted.data.encoder.features.iter().map(cell).collect(),
+            intercept: precision.linear(intercept),
+            other_votes: precision.linear(rest),
+            selected: Chosen::of(fitted),
             strongest,
-            rest: self.rest(),
-        }
+            place: canvas.map_or((0.0, 0.0), |canvas| canvas.place(query)),
+            picture: None,
+        })
     }
 }
 
-pub(super) fn run(fit: &Fit) -> Result<Findings, StageError> {
-    let (encoder, stage) = (&fit.data.encoder, fit.stage);
-    let query = stage
-        .query
-        .as_ref()
-        .map_or_else(|| Ok(encoder.typical_row()), |query| encode(fit, "query", query))?;
-    let from = stage.query_from.as_ref().map(|from| encode(fit, "query_from", from)).transpose()?;
-    let alpha = fit.factorization.alpha(&fit.first_choices())?;
-    let count = Count::new(fit, &alpha, &query)?;
+impl Report for Vote {
+    fn new(fitted: &Fitted, findings: &mut Findings) -> Result<Self, StageError> {
+        let (encoder, stage) = (&fitted.data.encoder, fitted.stage);
+        let query = stage
+            .query
+            .as_ref()
+            .map_or_else(|| Ok(encoder.typical_row()), |query| encode(fitted, "query", query))?;
+        let from =
+            stage.query_from.as_ref().map(|from| encode(fitted, "query_from", from)).transpose()?;
+        let alpha = fitted.factorization().alpha(&fitted.choices(&[fitted.selected().lambda]))?;
+        let ends: Vec<&[f64]> = from.iter().chain([&query]).map(Vec::as_slice).collect();
+        let canvas = Canvas::new(fitted, Framing { queries: &ends, ..Framing::default() })?;
+        let vote = Self::on(fitted, &alpha, &query, canvas.as_ref())?;
 
-    let ends: Vec<&[f64]> = from.iter().chain([&query]).map(Vec::as_slice).collect();
-    let canvas = Canvas::new(fit, None, &ends);
-    let ballot = count.ballot(fit, canvas.as_ref(), &query);
-    let picture = canvas.map(|canvas| {
-        let way = from.iter().flat_map(|from| {
-            (0..FRAMES).map(|frame| between(&encoder.features, from, &query, frame))
-        });
-        let frames =
-            way.map(|at| Ok(Count::new(fit, &alpha, &at)?.ballot(fit, Some(&canvas), &at)));
-        let frames = frames.collect::<Result<_, StageError>>()?;
-        Ok::<_, StageError>(VotePicture {
-            field: canvas.selected_field()?,
-            view: canvas.view,
-            frames,
-        })
-    });
-
-    let precision = fit.outputs[0].precision();
-    let cell = |feature: &Feature| match feature.kind {
-        ridgebook_data::FeatureKind::Number => {
-            Value::real(feature.get(&query), 1e-12 * feature.std_dev)
+        let columns = vec![
+            OutputColumn::numbers(
+                "line",
+                vote.strongest.iter().map(|voter| voter.point.line as f64),
+            ),
+            OutputColumn::numbers("vote", vote.strongest.iter().map(|voter| voter.vote.value)),
+        ];
+        findings.table("votes.csv", vote.strongest.len(), columns)?;
+        findings.headline("score at the query", &["query_score"]);
+        findings.notes.extend(remarks::on_other_targets(fitted));
+        if stage.query.is_none() {
+            let note = "No `query` is given, so this is the row with each feature at its mean or its commonest level.";
+            findings.notes.push(note.to_owned());
         }
-        _ => feature.format(feature.get(&query)).as_str().into(),
-    };
-    let voter = |&(row, vote): &(usize, f64)| {
-        Numbers::default().with("row", row + 1).with("vote", precision.linear(vote))
-    };
-    let class =
-        count.class.zip(encoder.target.classes()).map(|(class, names)| names[class].as_str());
-    let numbers = Numbers::default()
-        .with("query_score", precision.linear(count.score))
-        .with_some("query_class", class)
-        .with("query", Value::list(encoder.features.iter().map(cell)))
-        .with("intercept", precision.linear(count.intercept))
-        .with("other_votes", precision.linear(count.rest()))
-        .with("selected", fit.selected_numbers())
-        .with("strongest", Value::list(count.strongest.iter().map(voter)));
-    let (rows, votes): (Vec<usize>, Vec<f64>) = count.strongest.iter().copied().unzip();
-    let table = fit.table(
-        "votes.csv",
-        rows.len(),
-        vec![fit.line_column(&rows), OutputColumn::numbers("vote", votes)],
-    )?;
-    let note = "No `query` is given, so this is the row with each feature at its mean or its commonest level.";
-    Ok(Findings::new(StageResult::Vote(Vote { ballot, picture: picture.transpose()? }), numbers)
-        .headline("score at the query", &["query_score"])
-        .table(table)
-        .note(stage.query.is_none().then(|| note.to_owned()))
-        .note(
-            encoder
-                .extrapolated(&query)
-                .then(|| "The query lies outside the training range.".to_owned()),
-        ))
+        if encoder.extrapolated(&query) {
+            findings.notes.push("The query lies outside the training range.".to_owned());
+        }
+        let picture = |canvas: Canvas| -> Result<_, StageError> {
+            let way = from.iter().flat_map(|from| {
+                (0..FRAMES).map(|frame| between(&encoder.features, from, &query, frame))
+            });
+            let frames = way
+                .map(|at| Self::on(fitted, &alpha, &at, Some(&canvas)))
+                .collect::<Result<_, _>>()?;
+            Ok(VotePicture { field: canvas.selected_field()?, view: canvas.view, frames })
+        };
+        Ok(Self { picture: canvas.map(picture).transpose()?, ..vote })
+    }
 }
 
-fn encode(fit: &Fit, key: &'static str, query: &Query) -> Result<Vec<f64>, StageError> {
-    let encoder = &fit.data.encoder;
+fn encode(fitted: &Fitted, key: &'static str, query: &Query) -> Result<Vec<f64>, StageError> {
+    let encoder = &fitted.data.encoder;
     let names = || encoder.features.iter().map(|feature| feature.name.as_str());
     let encoded = match query {
         Query::ByColumn(cells) => encoder.encode_query(cells),

@@ -1,7 +1,9 @@
 //! Every stage kind on every shape of data, and the diagnostics against closed forms.
 
+use std::cell::Cell;
+
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use proptest::test_runner::{RngSeed, TestRunner};
 use ridgebook_data::{DatasetSpec, TestSet};
 use ridgebook_experiments::settings::{
     Bandwidths, Context, Lambda, Loss, Select, Sigma, SolverChoice, Stage,
@@ -33,7 +35,7 @@ fn stages() -> impl Strategy<Value = Stage> {
         Select::Kfold { folds: 3 },
         Select::Test,
     ]);
-    (0usize..7, 0usize..7, sigma, lambda, select, any::<[bool; 4]>()).prop_map(
+    (0..Kind::ALL.len(), 0..Kernel::ALL.len(), sigma, lambda, select, any::<[bool; 4]>()).prop_map(
         |(kind, kernel, sigma, lambda, select, flags)| Stage {
             kernel: Kernel::ALL[kernel],
             sigma,
@@ -70,26 +72,51 @@ fn mixed_table(rows: usize, classes: u32, seed: u64) -> String {
     format!("a,b,c,w,y\n{}", (0..rows).map(row).collect::<String>())
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 600, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
-
-    #[test]
-    fn a_stage_gives_finite_results_or_names_a_key(stage in stages(), rows in 2usize..40, classes in 0u32..5, flags: [bool; 3], seed: u64) {
+#[test]
+fn a_stage_gives_finite_results_or_names_a_key() {
+    const CASES: u32 = 600;
+    let config = ProptestConfig {
+        cases: CASES,
+        rng_seed: RngSeed::Fixed(2),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    };
+    let (unread, refused) = (Cell::new(0), Cell::new(0));
+    let inputs = (stages(), 2usize..40, 0u32..5, any::<[bool; 3]>(), any::<u64>());
+    let check = |(stage, rows, classes, flags, seed): (Stage, _, _, [bool; 3], _)| {
         let data = load(&[("train.csv", &mixed_table(rows, classes, seed))], |spec| {
-            spec.test = if flags[0] { TestSet::Fraction(0.3) } else { TestSet::None };
+            let is_tested = flags[0] || stage.select == Select::Test;
+            spec.test = if is_tested { TestSet::Fraction(0.3) } else { TestSet::None };
             spec.weight = flags[1].then(|| "w".to_owned());
         });
-        let Ok(data) = data else { return Ok(()) };
+        let Ok(data) = data else {
+            prop_assert!(rows < 10, "{rows} rows are enough to load");
+            unread.update(|count| count + 1);
+            return Ok(());
+        };
         let context = Context { diagnostics: flags[2], ..CONTEXT };
         match run(&stage, &data, &Context { figures: true, ..context }) {
-            Err(error) => prop_assert!(error.config_key().is_some(), "{error}"),
+            Err(error) => {
+                // Only a λ lost in rounding, an overflow or too few rows for the folds may stop a fit.
+                let is_fair = match error.config_key() {
+                    Some("lambda") => stage.lambda != Lambda::Auto,
+                    Some("kernel") => !stage.kernel.is_stationary(),
+                    Some("folds") => rows < 10,
+                    _ => false,
+                };
+                prop_assert!(is_fair, "{error}");
+                refused.update(|count| count + 1);
+            }
             Ok(outcome) => {
                 let text = format!("{:?}", (&outcome.result, &outcome.model));
                 prop_assert!(!text.contains("NaN") && !text.contains("inf"));
                 prop_assert_eq!(outcome.numbers, run(&stage, &data, &context).unwrap().numbers);
             }
         }
-    }
+        Ok(())
+    };
+    TestRunner::new(config).run(&inputs, check).unwrap();
+    assert!(unread.get() + refused.get() < CASES / 6, "{unread:?} unread, {refused:?} refused");
 }
 
 #[test]

@@ -113,7 +113,12 @@ fn table(effects: &[Effect], response: &Response) -> Table {
             view::Scale::Date => ("per day", signed),
             view::Scale::Category(_) => ("highest level less lowest", short),
         };
-        let numbers = effect.average_marginal.iter().take(CLASSES_IN_TABLE).map(|&size| show(size));
+        let numbers = effect
+            .average_marginal
+            .to_vec()
+            .into_iter()
+            .take(CLASSES_IN_TABLE)
+            .map(|size| show(size.value));
         [effect.axis.label.clone(), unit.to_owned()].into_iter().chain(numbers).collect()
     });
     let header =

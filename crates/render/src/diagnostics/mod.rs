@@ -5,29 +5,30 @@ mod effects;
 mod predictions;
 mod worst_rows;
 
-use ridgebook_experiments::evaluation::{Diagnostics, Estimate, Evaluation, Scores};
+use ridgebook_experiments::evaluation::{Diagnostics, Evaluation, Scores};
 use ridgebook_experiments::view::Response;
 
 use crate::draft::Draft;
-use crate::format::{self, NOISE, UNDEFINED, estimate, percent, percent_estimate};
+use crate::format::{self, UNDEFINED, estimate};
 use crate::section::{Caption, Table};
 use crate::targets::Target;
 
 /// With fewer rows there is no pattern to see, and the scores say it all.
 const FEWEST_ROWS: usize = 5;
-/// An error below this share of the constant's is rounding.
-const ROUNDING: f64 = 1e-12;
 
-pub(crate) fn write(draft: &mut Draft, target: &Target, found: &Diagnostics) {
-    draft.table(scores(&found.evaluation, target.is_linear));
+pub(crate) fn write(
+    draft: &mut Draft,
+    target: &Target,
+    evaluation: &Evaluation,
+    found: &Diagnostics,
+) {
+    draft.table(scores(evaluation, target.is_linear));
     if found.held_out.len().max(found.worst_rows.len()) < FEWEST_ROWS {
         return;
     }
-    match (&found.response, &found.evaluation.model) {
-        (Response::Classes { label, names }, Scores::Classes { confusion, .. }) => {
-            confusion::write(draft, found.evaluation.on, label, names, confusion);
-        }
-        _ => predictions::write(draft, target, found),
+    match &evaluation.confusion {
+        Some(counts) => confusion::write(draft, evaluation.on, label(&found.response), counts),
+        None => predictions::write(draft, target, evaluation.on, found),
     }
     effects::write(draft, target, found);
     worst_rows::write(draft, target, found);
@@ -36,11 +37,11 @@ pub(crate) fn write(draft: &mut Draft, target: &Target, found: &Diagnostics) {
 /// One or two sentences on how the fit compares with the baselines that are simpler than it.
 pub(crate) fn verdict(evaluation: &Evaluation, is_linear: bool) -> String {
     let [model, linear, constant] = contenders(evaluation).map(|(_, scores)| match scores {
-        _ if is_exact(scores, evaluation) => NOISE.to_owned(),
-        Scores::Regression { rmse, .. } => format::short(rmse.value),
-        Scores::Classes { accuracy, .. } => percent(accuracy.value),
+        Scores::Regression { rmse: score, .. } | Scores::Classes { accuracy: score } => {
+            format::real(score.value, 3)
+        }
     });
-    let (on, measure) = (evaluation.on.label(), measures(&evaluation.model, false)[0].0);
+    let (on, measure) = (evaluation.on.label(), measures(&evaluation.model)[0].0);
     let caveat = if evaluation.optimistic {
         " These rows also tuned the fit, so this is optimistic."
     } else {
@@ -56,23 +57,14 @@ fn contenders(evaluation: &Evaluation) -> [(&'static str, &Scores); 3] {
     [("This fit", model), ("Linear ridge", linear), ("Constant", constant)]
 }
 
-fn is_exact(scores: &Scores, evaluation: &Evaluation) -> bool {
-    matches!(
-        (scores, &evaluation.constant),
-        (Scores::Regression { rmse, .. }, Scores::Regression { rmse: scale, .. })
-            if rmse.value < ROUNDING * scale.value
-    )
-}
-
-fn measures(scores: &Scores, exact: bool) -> Vec<(&'static str, String)> {
-    let error = |error: &Estimate| if exact { NOISE.to_owned() } else { estimate(*error) };
+fn measures(scores: &Scores) -> Vec<(&'static str, String)> {
     match scores {
         Scores::Regression { rmse, mae, r2 } => vec![
-            ("RMSE", error(rmse)),
-            ("MAE", error(mae)),
+            ("RMSE", estimate(*rmse)),
+            ("MAE", estimate(*mae)),
             ("R²", r2.map_or(UNDEFINED.to_owned(), estimate)),
         ],
-        Scores::Classes { accuracy, .. } => vec![("accuracy", percent_estimate(*accuracy))],
+        Scores::Classes { accuracy } => vec![("accuracy", estimate(*accuracy))],
     }
 }
 
@@ -83,14 +75,15 @@ fn scores(evaluation: &Evaluation, is_linear: bool) -> Table {
         text += " The linear ridge baseline has the default settings, and chooses its own λ.";
     }
     if let Some(coverage) = evaluation.coverage {
-        text +=
-            &format!(" The 95% prediction intervals hold {} of the test rows.", percent(coverage));
+        text += &format!(
+            " The 95% prediction intervals hold {} of the test rows.",
+            format::real(coverage, 3)
+        );
     }
     let title = format!("{} scores", format::capitalised(evaluation.on.label()));
-    let header = measures(&evaluation.model, false).into_iter().map(|(name, _)| name);
+    let header = measures(&evaluation.model).into_iter().map(|(name, _)| name);
     let rows = contenders(evaluation).map(|(name, scores)| {
-        let cells =
-            measures(scores, is_exact(scores, evaluation)).into_iter().map(|(_, cell)| cell);
+        let cells = measures(scores).into_iter().map(|(_, cell)| cell);
         std::iter::once(name.to_owned()).chain(cells).collect()
     });
     Table::new(

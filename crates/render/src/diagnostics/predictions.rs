@@ -1,6 +1,6 @@
 //! Held-out predictions against what was observed, and their residuals.
 
-use ridgebook_experiments::evaluation::{Diagnostics, Prediction};
+use ridgebook_experiments::evaluation::{Diagnostics, HeldOut, Prediction};
 
 use crate::canvas::{Drawing, Marker, colour};
 use crate::chart::{Panel, Pen, Scale, page, record};
@@ -9,7 +9,7 @@ use crate::format::{capitalised, counted};
 use crate::section::Caption;
 use crate::targets::Target;
 
-pub(super) fn write(draft: &mut Draft, target: &Target, found: &Diagnostics) {
+pub(super) fn write(draft: &mut Draft, target: &Target, on: HeldOut, found: &Diagnostics) {
     let text = format!(
         "For {}, each predicted by a fit that has not seen it. A perfect fit would lie on the \
          dashed lines. A curve in the residuals is a pattern that the fit missed, and a funnel is \
@@ -17,10 +17,10 @@ pub(super) fn write(draft: &mut Draft, target: &Target, found: &Diagnostics) {
         counted(found.held_out.len(), "row")
     );
     let caption = Caption::new("Predicted against observed, and the residuals", text);
-    draft.figure(&target.file("predictions"), caption, || draw(found));
+    draft.figure(&target.file("predictions"), caption, || draw(on, found));
 }
 
-fn draw(found: &Diagnostics) -> Drawing {
+fn draw(on: HeldOut, found: &Diagnostics) -> Drawing {
     let (rows, label) = (&found.held_out, super::label(&found.response));
     let residual = |row: &Prediction| row.observed - row.predicted;
     let observed = Scale::linear(
@@ -43,7 +43,7 @@ fn draw(found: &Diagnostics) -> Drawing {
     let dot = Marker::dot((8.0 / crowd.powf(0.2)).min(4.0), colour::BLUE.translucent(opacity));
     let marks = record(|sheet| {
         let (agreement, spread) = (agreement.axes(sheet), spread.axes(sheet));
-        agreement.title(&format!("{} predictions", capitalised(found.evaluation.on.label())));
+        agreement.title(&format!("{} predictions", capitalised(on.label())));
         spread.title("Residuals");
         for row in rows {
             agreement.marker((row.observed, row.predicted), dot);

@@ -1,6 +1,6 @@
 //! The training rows that the other rows predict worst.
 
-use ridgebook_experiments::evaluation::{Diagnostics, Prediction};
+use ridgebook_experiments::evaluation::{Diagnostics, WorstRow};
 use ridgebook_experiments::view::Response;
 
 use crate::canvas::{Drawing, Marker, Shape, colour};
@@ -27,21 +27,24 @@ pub(super) fn write(draft: &mut Draft, target: &Target, found: &Diagnostics) {
             let rows = &rows[..rows.len().min(DRAWN_ROWS)];
             draft.figure(&target.file("worst_rows"), caption, || draw(rows, label));
         }
-        Response::Classes { names, .. } => {
-            let name = |class: f64| names[class as usize].clone();
-            let rows =
-                rows.iter().map(|r| vec![r.line.to_string(), name(r.observed), name(r.predicted)]);
+        Response::Classes { .. } => {
+            let rows = rows
+                .iter()
+                .map(|r| vec![r.line.to_string(), r.observed.to_string(), r.predicted.to_string()]);
             let table = Table::new(caption, ["Line", "Observed", "Predicted"], rows);
             draft.table(Table { word_columns: 3, ..table });
         }
     }
 }
 
-fn draw(rows: &[Prediction], label: &str) -> Drawing {
+fn draw(rows: &[WorstRow], label: &str) -> Drawing {
+    let values = |row: &WorstRow| {
+        [&row.observed, &row.predicted].map(|value| value.number().unwrap_or(f64::NAN))
+    };
     let area = page(90.0 + 20.0 * rows.len() as f64);
     let panel = Panel::new(
         area,
-        Scale::linear(label, rows.iter().flat_map(|row| [row.observed, row.predicted])),
+        Scale::linear(label, rows.iter().flat_map(values)),
         Scale::rows("", rows.iter().map(|row| format!("line {}", row.line)).collect()),
     );
     let observed = Marker::dot(4.5, colour::INK);
@@ -50,7 +53,7 @@ fn draw(rows: &[Prediction], label: &str) -> Drawing {
         let plot = panel.axes(sheet);
         plot.title("Largest held-out errors");
         for (rank, row) in rows.iter().enumerate() {
-            let ends = [(row.observed, rank as f64), (row.predicted, rank as f64)];
+            let ends = values(row).map(|value| (value, rank as f64));
             plot.line(ends, Pen::solid(colour::FAINT));
             plot.marker(ends[0], observed);
             plot.marker(ends[1], predicted);

@@ -1,27 +1,28 @@
-//! The fit built up bump by bump.
+//! The fit built up term by term.
 
+use ridgebook_experiments::numbers::{Real, Unit};
 use ridgebook_experiments::stages::assemble::{Assemble, AssemblePicture};
 use ridgebook_experiments::view::{Field, Response, View};
 
-use super::Measure;
+use super::name_of;
 use crate::canvas::{Drawing, Marker, Xy, colour};
 use crate::chart::{Entry, FitPanel, Panel, Pen, Scale, describe_view, page, record};
 use crate::draft::Draft;
-use crate::format::{counted, exponent, short};
+use crate::format::{counted, exponent, real, short};
 use crate::section::Caption;
 
 /// With more terms the axis is logarithmic, and the curve is thinned to about this many points.
 const CURVE_POINTS: usize = 400;
 
 pub(super) fn write(draft: &mut Draft, assemble: &Assemble) {
-    let (scores, measure) = (&assemble.score_by_terms, Measure::of(assemble.classes));
-    let score = |terms: usize| scores.get(terms - 1).map_or(String::new(), |&s| measure.show(s));
+    let scores = &assemble.score_by_terms.value;
+    let score = |terms: usize| scores.get(terms - 1).map_or(String::new(), |&s| real(s, 3));
     let (all, half) = (scores.len().max(1), scores.len().div_ceil(2).max(1));
     let summary = format!(
         "The fit is a sum of {}. Added heaviest first, they give a training {} of {} after one, {} \
          after {half} and {} with all.",
         counted(all, "bump"),
-        measure.name(),
+        name_of(assemble.score.value),
         score(1),
         score(half),
         score(all),
@@ -39,11 +40,11 @@ pub(super) fn write(draft: &mut Draft, assemble: &Assemble) {
             describe_view(&picture.view)
         );
         let caption = Caption::new("Assembling the fit", text);
-        draft.figure("assemble", caption, || animate(scores, picture, measure));
+        draft.figure("assemble", caption, || animate(scores, picture));
     }
 }
 
-fn animate(scores: &[f64], picture: &AssemblePicture, measure: Measure) -> Drawing {
+fn animate(scores: &[Real], picture: &AssemblePicture) -> Drawing {
     let AssemblePicture { view, joins_at, frames } = picture;
     let area = page(400.0);
     let (left, right) = area.beside(0.62);
@@ -59,11 +60,12 @@ fn animate(scores: &[f64], picture: &AssemblePicture, measure: Measure) -> Drawi
     terms.extend(frames.iter().map(|frame| frame.terms));
     terms.sort_unstable();
     terms.dedup();
-    let curve: Vec<Xy> = terms.iter().map(|&terms| (terms as f64, scores[terms - 1])).collect();
+    let curve: Vec<Xy> =
+        terms.iter().map(|&terms| (terms as f64, scores[terms - 1].value)).collect();
     let heights: Vec<_> = curve.iter().map(|point| point.1).collect();
-    let up = match measure {
-        Measure::Accuracy => Scale::percent("", heights.into_iter().chain([1.0])),
-        Measure::Error => Scale::of_sizes("", &heights, 30.0),
+    let up = match scores[0].unit {
+        Unit::Share => Scale::percent("", heights.into_iter().chain([1.0])),
+        _ => Scale::of_sizes("", &heights, 30.0),
     };
     let gauge = Panel::new(right, across, up);
 
@@ -95,9 +97,9 @@ fn animate(scores: &[f64], picture: &AssemblePicture, measure: Measure) -> Drawi
             }
             let reached = &curve[..terms.partition_point(|&terms| terms <= frame.terms)];
             let score = scores[frame.terms - 1];
-            gauge.heading(&format!("Training {}", measure.name()), &measure.show(score));
+            gauge.heading(&format!("Training {}", name_of(score)), &real(score, 3));
             gauge.line(reached.iter().copied(), Pen::solid(colour::GREEN).wide(2.0));
-            gauge.marker((frame.terms as f64, score), Marker::dot(4.5, colour::GREEN));
+            gauge.marker((frame.terms as f64, score.value), Marker::dot(4.5, colour::GREEN));
         })
     });
     let mut key = fit.key();

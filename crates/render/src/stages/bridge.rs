@@ -1,6 +1,6 @@
 //! One fit priced by its points and by its modes.
 
-use ridgebook_experiments::stages::bridge::{Bridge, Mode};
+use ridgebook_experiments::stages::bridge::{Bridge, PricedMode};
 
 use crate::canvas::{Colour, Drawing, Marker, Rect, colour};
 use crate::chart::{Entry, Panel, Pen, Plot, Scale, Sheet, page, record};
@@ -15,11 +15,11 @@ pub(super) fn write(draft: &mut Draft, bridge: &Bridge) {
     let summary = format!(
         "At λ = {} the fit's bill ‖f‖² is {} when summed over its points, and {} when summed over \
          the modes of the Gram matrix. The dearest mode makes up {} of it, and the five dearest {}.",
-        short(bridge.lambda),
-        significant(bridge.bill_by_points, 5),
-        significant(bridge.bill_by_modes, 5),
-        percent(bridge.top_mode_share),
-        percent(bridge.top_five_share),
+        short(bridge.selected.lambda.value),
+        significant(bridge.bill_by_points.value, 5),
+        significant(bridge.bill_by_modes.value, 5),
+        percent(bridge.top_mode_share.value),
+        percent(bridge.top_five_share.value),
     );
     draft.open("One fit, priced by points and by modes", summary);
 
@@ -27,8 +27,8 @@ pub(super) fn write(draft: &mut Draft, bridge: &Bridge) {
         "Above, the bump on training row {}, which is on line {} of the data file, is itself a list \
          of modes. Below, the whole fit is a coefficient αᵢ for each row, or equally an amount cₖ of \
          each mode. Both give the same bill.",
-        bridge.bump_row + 1,
-        bridge.bump_line,
+        bridge.heaviest_row + 1,
+        bridge.heaviest_line,
     );
     draft.figure("bridge", Caption::new("From points to modes", text), || two_lists(bridge));
     let text = "Mode k charges cₖ²/λₖ, so a mode with a small eigenvalue is dear. The lines add up \
@@ -42,30 +42,30 @@ fn two_lists(bridge: &Bridge) -> Drawing {
     let (upper, lower) = area.above(0.46);
     let (left, right) = lower.beside(0.5);
     let modes = &bridge.modes[..bridge.modes.len().min(DRAWN_MODES)];
-    let of_modes = |amount: fn(&Mode) -> f64| modes.iter().map(amount).collect::<Vec<_>>();
-    let bump = Bars::new(upper, BY_MODE, "amount λₖuₖ[i]", of_modes(|mode| mode.bump_amount));
+    let of_modes = |amount: fn(&PricedMode) -> f64| modes.iter().map(amount).collect::<Vec<_>>();
+    let one_row = Bars::new(upper, BY_MODE, "amount λₖuₖ[i]", of_modes(|mode| mode.row_amount));
     let every_row = bridge.alpha.len() == bridge.training_rows;
     let by_row = if every_row { "training row i" } else { "a sample of the training rows" };
     let points = Bars::new(left, by_row, "coefficient αᵢ", bridge.alpha.clone());
     let whole = Bars::new(right, BY_MODE, "amount cₖ", of_modes(|mode| mode.amount));
-    let the_bump = Marker::dot(4.5, colour::GREEN).rimmed(colour::WHITE, 1.0);
+    let that_row = Marker::dot(4.5, colour::GREEN).rimmed(colour::WHITE, 1.0);
     let marks = record(|sheet| {
-        let row = format!("on training row i = {}", bridge.bump_row + 1);
-        bump.draw(sheet, colour::GREEN).heading("One bump as modes", &row);
-        let bill = format!("αᵀKα = {}", significant(bridge.bill_by_points, 5));
+        let row = format!("on training row i = {}", bridge.heaviest_row + 1);
+        one_row.draw(sheet, colour::GREEN).heading("One bump as modes", &row);
+        let bill = format!("αᵀKα = {}", significant(bridge.bill_by_points.value, 5));
         let plot = points.draw(sheet, colour::BLUE);
         plot.heading("By points", &bill);
         if every_row {
-            let top = ((bridge.bump_row + 1) as f64, bridge.alpha[bridge.bump_row]);
-            plot.marker(top, the_bump);
+            let top = ((bridge.heaviest_row + 1) as f64, bridge.alpha[bridge.heaviest_row]);
+            plot.marker(top, that_row);
         }
-        let bill = format!("Σ cₖ²/λₖ = {}", significant(bridge.bill_by_modes, 5));
+        let bill = format!("Σ cₖ²/λₖ = {}", significant(bridge.bill_by_modes.value, 5));
         whole.draw(sheet, colour::VERMILION).heading("By modes", &bill);
     });
     let all = bridge.modes.len();
     let note = format!("The first {DRAWN_MODES} of {all} modes are drawn. The bill is over all.");
-    let label = format!("row {}, whose bump is above", bridge.bump_row + 1);
-    let key = every_row.then(|| Entry::marker(the_bump, label));
+    let label = format!("row {}, whose bump is above", bridge.heaviest_row + 1);
+    let key = every_row.then(|| Entry::marker(that_row, label));
     Drawing::still(area, marks).with_key(key).with_note((modes.len() < all).then_some(&note))
 }
 
@@ -103,7 +103,7 @@ fn bill(bridge: &Bridge) -> Drawing {
 
     let area = page(340.0);
     let (left, right) = area.beside(0.5);
-    let (label, whole) = ("lines added", bridge.bill_by_modes);
+    let (label, whole) = ("lines added", bridge.bill_by_modes.value);
     let few = lines.len() <= DRAWN_LINES;
     let across = if few {
         Scale::ranks(label, lines.len())
@@ -125,8 +125,8 @@ fn bill(bridge: &Bridge) -> Drawing {
     });
     let shares = format!(
         "first line {}, first five {}",
-        percent(bridge.top_mode_share),
-        percent(bridge.top_five_share)
+        percent(bridge.top_mode_share.value),
+        percent(bridge.top_five_share.value)
     );
     let whole = format!("bill over {}: {}", counted(lines.len(), "mode"), significant(whole, 5));
     Drawing::still(area, marks)

@@ -1,24 +1,25 @@
 //! The best straight line beside the kernel fit.
 
 use ridgebook_experiments::evaluation::HeldOut;
+use ridgebook_experiments::numbers::Real;
 use ridgebook_experiments::stages::line_vs_kernel::{LineVsKernel, LineVsKernelPicture};
 
-use super::Measure;
+use super::name_of;
 use crate::canvas::{Drawing, Rect};
 use crate::chart::{FitPanel, Plot, describe_view, page, record};
 use crate::draft::Draft;
+use crate::format::real;
 use crate::section::Caption;
 
 pub(super) fn write(draft: &mut Draft, result: &LineVsKernel) {
-    let measure = Measure::of(result.classes);
-    let (name, on) = (measure.name(), result.held_out_on.label());
+    let (name, on) = (name_of(result.line_train.value), result.held_out_on.label());
     let mut summary = format!(
         "The training {name} is {} for the best straight line and {} for the kernel.",
-        measure.show(result.line.train),
-        measure.show(result.kernel.train),
+        real(result.line_train.value, 3),
+        real(result.kernel_train.value, 3),
     );
-    if let (Some(line), Some(kernel)) = (result.line.held_out, result.kernel.held_out) {
-        let [line, kernel] = [line, kernel].map(|score| measure.show(score));
+    if let (Some(line), Some(kernel)) = (result.line_held_out.value, result.kernel_held_out.value) {
+        let [line, kernel] = [line, kernel].map(|score| real(score, 3));
         summary += &format!(" The {on} {name} is {line} and {kernel}.");
     }
     draft.open("A straight line against the kernel", summary);
@@ -27,17 +28,17 @@ pub(super) fn write(draft: &mut Draft, result: &LineVsKernel) {
         let rows = if test_scores(result).is_some() { "training and test" } else { "training" };
         let text = format!("Each is headed by its {rows} {name}. {}", describe_view(&picture.view));
         let caption = Caption::new("The line and the kernel, on the same rows", text);
-        draft.figure("line_vs_kernel", caption, || draw(result, picture, measure));
+        draft.figure("line_vs_kernel", caption, || draw(result, picture));
     }
 }
 
 /// The line's and the kernel's score on the test set, if there is one.
-fn test_scores(result: &LineVsKernel) -> Option<[f64; 2]> {
-    let scores = [result.line.held_out?, result.kernel.held_out?];
+fn test_scores(result: &LineVsKernel) -> Option<[Real; 2]> {
+    let scores = [result.line_held_out.value?, result.kernel_held_out.value?];
     (result.held_out_on == HeldOut::Test).then_some(scores)
 }
 
-fn draw(result: &LineVsKernel, picture: &LineVsKernelPicture, measure: Measure) -> Drawing {
+fn draw(result: &LineVsKernel, picture: &LineVsKernelPicture) -> Drawing {
     let LineVsKernelPicture { view, line, kernel } = picture;
     let tests = test_scores(result);
     let top = if tests.is_some() { Plot::HEADING_LINE } else { 0.0 };
@@ -45,14 +46,17 @@ fn draw(result: &LineVsKernel, picture: &LineVsKernelPicture, measure: Measure) 
     let (left, right) = Rect { top, ..area }.beside(0.5);
     let [left, right] = [left, right]
         .map(|cell| FitPanel::still(cell, view, line.layers.iter().chain(&kernel.layers)));
-    let sides = [(&left, "Line", line, result.line), (&right, "Kernel", kernel, result.kernel)];
+    let sides = [
+        (&left, "Line", line, result.line_train.value),
+        (&right, "Kernel", kernel, result.kernel_train.value),
+    ];
     let marks = record(|sheet| {
-        for (side, (fit, name, field, scores)) in sides.into_iter().enumerate() {
+        for (side, (fit, name, field, score)) in sides.into_iter().enumerate() {
             let plot = fit.panel.axes(sheet);
-            let training = format!("training {} {}", measure.name(), measure.show(scores.train));
+            let training = format!("training {} {}", name_of(score), real(score, 3));
             match tests {
                 Some(tests) => {
-                    let both = format!("{training}, test {}", measure.show(tests[side]));
+                    let both = format!("{training}, test {}", real(tests[side], 3));
                     plot.stacked_heading(name, &both);
                 }
                 None => plot.heading(name, &training),

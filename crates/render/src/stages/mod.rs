@@ -8,15 +8,14 @@ mod shrink;
 mod sweep;
 mod vote;
 
-use ridgebook_experiments::outcome::Outcome;
+use ridgebook_experiments::numbers::{Real, Unit};
 use ridgebook_experiments::stages::StageResult;
 
 use crate::draft::Draft;
-use crate::format;
 
-pub(crate) fn write(draft: &mut Draft, outcome: &Outcome) {
-    match &outcome.result {
-        StageResult::Ridge(result) => ridge::write(draft, result, &outcome.numbers),
+pub(crate) fn write(draft: &mut Draft, result: &StageResult) {
+    match result {
+        StageResult::Ridge(result) => ridge::write(draft, result),
         StageResult::Sweep(result) => sweep::write(draft, result),
         StageResult::Bridge(result) => bridge::write(draft, result),
         StageResult::Shrink(result) => shrink::write(draft, result),
@@ -26,29 +25,7 @@ pub(crate) fn write(draft: &mut Draft, outcome: &Outcome) {
     }
 }
 
-/// How a stage scores a fit: classes by accuracy, a quantity by mean squared error.
-#[derive(Debug, Clone, Copy)]
-enum Measure {
-    Accuracy,
-    Error,
-}
-
-impl Measure {
-    fn of(classes: bool) -> Self {
-        if classes { Self::Accuracy } else { Self::Error }
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Accuracy => "accuracy",
-            Self::Error => "MSE",
-        }
-    }
-
-    fn show(self, score: f64) -> String {
-        match self {
-            Self::Accuracy => format::percent(score),
-            Self::Error => format::short(score),
-        }
-    }
+/// A stage scores classes by accuracy, and a quantity by mean squared error.
+fn name_of(score: Real) -> &'static str {
+    if score.unit == Unit::Share { "accuracy" } else { "MSE" }
 }

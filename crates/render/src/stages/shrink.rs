@@ -18,12 +18,13 @@ const OTHERS: Colour = colour::FAINT;
 const CROWD_STEP: f64 = 0.6;
 
 pub(super) fn write(draft: &mut Draft, shrink: &Shrink) {
-    let by_lambda = |a: &&ShrinkStep, b: &&ShrinkStep| a.lambda.total_cmp(&b.lambda);
+    let by_lambda = |a: &&ShrinkStep, b: &&ShrinkStep| a.lambda.value.total_cmp(&b.lambda.value);
     let mut ends = vec![shrink.path.iter().min_by(by_lambda), shrink.path.iter().max_by(by_lambda)];
     ends.truncate(shrink.path.len());
     let sentences = ends.into_iter().flatten().map(|step| {
-        let (least, most) = extent(step.abs_alpha.iter().copied()).unwrap_or_default();
-        let [lambda, least, most] = [step.lambda, least, most].map(short);
+        let (least, most) =
+            extent(step.abs_alpha.iter().map(|size| size.value)).unwrap_or_default();
+        let [lambda, least, most] = [step.lambda.value, least, most].map(short);
         format!("At λ = {lambda} the rows' coefficients |α| run from {least} to {most}.")
     });
     draft.open("How the coefficients shrink", sentences.collect::<Vec<_>>().join(" "));

@@ -1,7 +1,7 @@
 //! One prediction as the sum of the training rows' votes.
 
-use ridgebook_experiments::stages::vote::{Ballot, Vote, VotePicture};
-use ridgebook_experiments::view::{Point, Response};
+use ridgebook_experiments::stages::vote::{Vote, VotePicture};
+use ridgebook_experiments::view::Point;
 
 use crate::canvas::{Drawing, Marker, Shape, colour};
 use crate::chart::{Entry, FitPanel, Panel, Pen, Plot, Scale, describe_view, page, record};
@@ -19,22 +19,23 @@ const QUERY: Marker = Marker {
     rim: Some((colour::WHITE, 1.6)),
 };
 
-pub(super) fn write(draft: &mut Draft, Vote { ballot, picture }: &Vote) {
-    let strongest: f64 = ballot.strongest.iter().map(|voter| voter.vote).sum();
+pub(super) fn write(draft: &mut Draft, ballot: &Vote) {
+    let strongest: f64 = ballot.strongest.iter().map(|voter| voter.vote.value).sum();
     let mut summary = format!(
         "The fit's value at the query is {}. Of that, {} comes from the {} that weigh most",
-        significant(ballot.score, 4),
+        significant(ballot.query_score.value, 4),
         signed(strongest),
         counted(ballot.strongest.len(), "row"),
     );
-    if ballot.intercept != 0.0 {
-        summary += &format!(", {} from the intercept", signed(ballot.intercept));
+    if ballot.intercept.value != 0.0 {
+        summary += &format!(", {} from the intercept", signed(ballot.intercept.value));
     }
-    summary += &format!(" and {} from all other rows.", signed(ballot.rest));
+    summary += &format!(" and {} from all other rows.", signed(ballot.other_votes.value));
     draft.open("One prediction as a vote of the training rows", summary);
 
-    let Some(picture) = picture else {
-        let rows = ballot.strongest.iter().map(|v| vec![v.point.line.to_string(), signed(v.vote)]);
+    let Some(picture) = &ballot.picture else {
+        let rows =
+            ballot.strongest.iter().map(|v| vec![v.point.line.to_string(), signed(v.vote.value)]);
         let caption = Caption::new("The strongest votes", "By the row's line in the data file.");
         return draft.table(Table::new(caption, ["Line", "Vote"], rows));
     };
@@ -49,18 +50,20 @@ pub(super) fn write(draft: &mut Draft, Vote { ballot, picture }: &Vote) {
 /// One bar of the tally: its name, where it starts and where it ends.
 type Step = (String, f64, f64);
 
-fn tally(ballot: &Ballot) -> Vec<Step> {
-    let votes =
-        ballot.strongest.iter().map(|voter| (format!("line {}", voter.point.line), voter.vote));
-    let steps = votes.chain([("all others".to_owned(), ballot.rest)]);
-    let running = steps.scan(ballot.intercept, |sum, (name, vote)| {
+fn tally(ballot: &Vote) -> Vec<Step> {
+    let votes = ballot
+        .strongest
+        .iter()
+        .map(|voter| (format!("line {}", voter.point.line), voter.vote.value));
+    let steps = votes.chain([("all others".to_owned(), ballot.other_votes.value)]);
+    let running = steps.scan(ballot.intercept.value, |sum, (name, vote)| {
         *sum += vote;
         Some((name, *sum - vote, *sum))
     });
     running.collect()
 }
 
-fn draw(last: &Ballot, VotePicture { view, field, frames }: &VotePicture) -> Drawing {
+fn draw(last: &Vote, VotePicture { view, field, frames }: &VotePicture) -> Drawing {
     let ballots = if frames.is_empty() { std::slice::from_ref(last) } else { frames };
     let tallies: Vec<_> = ballots.iter().map(tally).collect();
     let area = page(400.0);
@@ -69,28 +72,28 @@ fn draw(last: &Ballot, VotePicture { view, field, frames }: &VotePicture) -> Dra
 
     let steps = || tallies.iter().flatten();
     let label =
-        if last.intercept == 0.0 { "running sum" } else { "running sum, from the intercept" };
+        if last.intercept.value == 0.0 { "running sum" } else { "running sum, from the intercept" };
     let across = Scale::linear(label, steps().flat_map(|&(_, from, to)| [from, to]));
     let rows = tallies.iter().map(Vec::len).max().unwrap_or(1);
     let gutter = Plot::gutter_for(steps().map(|(name, ..)| name.as_str()));
     let sums =
         Panel::with_gutter(right, across, Scale::rows("", vec![String::new(); rows + 1]), gutter);
     let votes = ballots.iter().flat_map(|ballot| &ballot.strongest);
-    let strongest = votes.map(|voter| voter.vote.abs()).fold(f64::MIN_POSITIVE, f64::max);
+    let strongest = votes.map(|voter| voter.vote.value.abs()).fold(f64::MIN_POSITIVE, f64::max);
 
     let back = record(|sheet| {
         let plot = fit.panel.axes(sheet);
         plot.title("The query and its voters");
         fit.field_and_points(sheet, field);
-        plot.veil(if view.up.is_some() && last.class.is_none() { 0.6 } else { 0.35 });
-        sums.axes(sheet).rule(last.intercept, Pen::solid(colour::MUTED).wide(1.0));
+        plot.veil(if view.up.is_some() && last.query_class.is_none() { 0.6 } else { 0.35 });
+        sums.axes(sheet).rule(last.intercept.value, Pen::solid(colour::MUTED).wide(1.0));
     });
     let mut layers: Vec<_> = (ballots.iter().zip(&tallies))
         .map(|(ballot, tally)| {
             record(|sheet| {
                 links(&fit.panel.plot(sheet), &fit, ballot, view.up.is_some(), strongest);
                 let plot = sums.plot(sheet);
-                verdict(&plot, ballot, &view.response);
+                verdict(&plot, ballot);
                 for (row, (name, from, to)) in tally.iter().enumerate() {
                     let row = row as f64;
                     plot.name_row(row, name);
@@ -98,7 +101,10 @@ fn draw(last: &Ballot, VotePicture { view, field, frames }: &VotePicture) -> Dra
                     plot.bar((*from, row - 0.34), (*to, row + 0.34), side(to - from).colour);
                 }
                 plot.name_row(rows as f64, "f(q)");
-                plot.marker((ballot.score, rows as f64), Marker { radius: 6.0, ..QUERY });
+                plot.marker(
+                    (ballot.query_score.value, rows as f64),
+                    Marker { radius: 6.0, ..QUERY },
+                );
             })
         })
         .collect();
@@ -116,9 +122,9 @@ fn side(vote: f64) -> Pen {
     if vote > 0.0 { RAISES } else { LOWERS }
 }
 
-fn links(plot: &Plot, fit: &FitPanel, ballot: &Ballot, on_plane: bool, strongest: f64) {
-    let query = (ballot.across, if on_plane { ballot.up } else { ballot.score });
-    let voters = || ballot.strongest.iter().rev().map(|voter| (&voter.point, voter.vote));
+fn links(plot: &Plot, fit: &FitPanel, ballot: &Vote, on_plane: bool, strongest: f64) {
+    let query = (ballot.place.0, if on_plane { ballot.place.1 } else { ballot.query_score.value });
+    let voters = || ballot.strongest.iter().rev().map(|voter| (&voter.point, voter.vote.value));
     for (point, vote) in voters() {
         let pen = side(vote).wide(1.2 + 2.0 * vote.abs() / strongest);
         plot.line([query, fit.place(point)], pen);
@@ -129,14 +135,12 @@ fn links(plot: &Plot, fit: &FitPanel, ballot: &Ballot, on_plane: bool, strongest
     plot.marker(query, QUERY);
 }
 
-fn verdict(plot: &Plot, ballot: &Ballot, response: &Response) {
-    match (response, ballot.class) {
-        (Response::Classes { names, .. }, Some(class)) => {
-            plot.heading(
-                &format!("f(q) = {}", signed(ballot.score)),
-                &format!("class {}", names[class]),
-            );
+fn verdict(plot: &Plot, ballot: &Vote) {
+    let score = ballot.query_score.value;
+    match &ballot.query_class {
+        Some(class) => {
+            plot.heading(&format!("f(q) = {}", signed(score)), &format!("class {class}"))
         }
-        _ => plot.title(&format!("f(q) = {}", significant(ballot.score, 4))),
+        None => plot.title(&format!("f(q) = {}", significant(score, 4))),
     }
 }

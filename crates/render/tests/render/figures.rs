@@ -1,6 +1,7 @@
 use ridgebook_data::TestSet;
 use ridgebook_experiments::Kernel;
 use ridgebook_experiments::comparison::{Comparison, Variant};
+use ridgebook_experiments::numbers::Real;
 use ridgebook_experiments::outcome::Headline;
 use ridgebook_experiments::settings::{Lambda, SolverChoice, Stage};
 use ridgebook_experiments::stages::Kind;
@@ -185,8 +186,8 @@ fn a_nystrom_fit_is_labelled_on_every_figure_and_in_the_report() {
 #[test]
 fn a_comparison_has_every_variant_in_its_table_and_figure() {
     let variant = |dataset: &str, kernel: &str, value, approximate| {
-        let (label, name) = ("test RMSE".to_owned(), String::new());
-        let headlines = vec![Headline { label, name, value, standard_error: Some(0.25) }];
+        let (label, path, value) = ("test RMSE".to_owned(), Default::default(), Real::exact(value));
+        let headlines = vec![Headline { label, path, value, standard_error: Some(0.25) }];
         Variant { dataset: dataset.into(), kernel: Some(kernel.into()), headlines, approximate }
     };
     let variants = vec![

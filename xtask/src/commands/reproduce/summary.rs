@@ -2,13 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use ridgebook_experiments::numbers::Value;
 use ridgebook_experiments::outcome::Headline;
 
 use super::Reviewed;
 use super::refresh::Refreshed;
-use crate::names;
-use crate::results::{FitSummary, Results, fit_name};
+use crate::results::{FitSummary, fit_name};
 use crate::snapshot::Cell;
 use crate::study::Study;
 use crate::terminal::table::Style;
@@ -46,12 +44,7 @@ pub(super) fn print_stages(
             }
             let name = fit_name(review.name, fit.variant.as_deref());
             notes.extend(fit.notes.iter().map(|note| format!("{name}: {note}")));
-            rows.push([
-                name,
-                run.to_owned(),
-                standing.clone(),
-                headlines(fit, &review.record.results),
-            ]);
+            rows.push([name, run.to_owned(), standing.clone(), headlines(fit)]);
         }
     }
     let gap = if read.is_empty() { "" } else { "\n" };
@@ -61,20 +54,14 @@ pub(super) fn print_stages(
     }
 }
 
-fn headlines(fit: &FitSummary, results: &Results) -> String {
-    let in_words = |headline: &Headline| {
-        let Headline { label, value, standard_error, .. } = headline;
-        match names::lookup(&results.numbers, &fit.name_of(headline)) {
-            Some(&Value::Real(real)) if value.abs() < real.noise => {
-                format!("{label} {}", Cell::from(real))
-            }
-            _ => {
-                let error = standard_error
-                    .filter(|&error| error > 0.0)
-                    .map(|error| format!(" ± {}", with_digits(error, 2)));
-                format!("{label} {}{}", with_digits(*value, 4), error.unwrap_or_default())
-            }
+fn headlines(fit: &FitSummary) -> String {
+    let in_words = |Headline { label, value, standard_error, .. }: &Headline| {
+        if value.is_noise() {
+            return format!("{label} {}", Cell::from(*value));
         }
+        let error = standard_error.filter(|&error| error > 0.0);
+        let error = error.map(|error| format!(" ± {}", with_digits(error, 2)));
+        format!("{label} {}{}", with_digits(value.value, 4), error.unwrap_or_default())
     };
     let approximate = fit.approximate.then(|| "approximate (Nyström)".to_owned());
     fit.headlines

@@ -3,41 +3,34 @@
 mod objective;
 mod solutions;
 
-use ridgebook_experiments::numbers::Numbers;
-use ridgebook_experiments::stages::ridge::{Ridge, RidgeTarget};
+use ridgebook_experiments::stages::ridge::Ridge;
 
 use self::solutions::Solutions;
 use crate::draft::Draft;
 use crate::format::significant;
 use crate::targets::{self, Target};
 
-pub(super) fn write(draft: &mut Draft, ridge: &Ridge, numbers: &Numbers) {
-    let targets: Vec<_> = (ridge.targets.iter().enumerate())
-        .map(|(index, RidgeTarget { name, path, diagnostics, .. })| Target {
-            index,
-            name,
-            path,
-            diagnostics: diagnostics.as_ref(),
-            is_linear: true,
-        })
-        .collect();
+pub(super) fn write(draft: &mut Draft, ridge: &Ridge) {
+    let targets = Target::all(&ridge.targets, true);
     let mut summary = targets::summary(&targets);
-    let first = Solutions::of(ridge, 0, numbers);
+    let first = Solutions::of(targets[0].path);
     if targets.len() == 1 && first.has_few_coefficients() {
         summary = format!("{} {summary}", first.sentence());
         draft.section.headlines = first.headlines();
     }
     draft.open("Linear ridge regression", summary);
     targets::write(draft, &targets, |draft, target| {
-        if let Some(picture) = &ridge.targets[target.index].picture {
+        if let Some(picture) = ridge.pictures.get(target.index) {
             let caption = objective::caption(picture);
             draft.figure(&target.file("objective"), caption, || objective::draw(picture));
         }
-        draft.table(Solutions::of(ridge, target.index, numbers).table());
+        draft.table(Solutions::of(target.path).table());
     });
 }
 
 /// Enough digits to show the pull of a weak penalty, as in 0.019998 for 0.02.
+const DIGITS: i32 = 5;
+
 fn precise(value: f64) -> String {
-    significant(value, 5)
+    significant(value, DIGITS)
 }

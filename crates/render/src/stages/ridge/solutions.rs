@@ -1,11 +1,10 @@
 //! A target's coefficients along its path, in a table and in words.
 
-use ridgebook_experiments::numbers::Numbers;
-use ridgebook_experiments::stages::ridge::{Ridge, RidgeTarget};
+use ridgebook_experiments::numbers::{Real, Reals};
+use ridgebook_experiments::path::{Line, Solution, TargetPath};
 
-use super::precise;
-use crate::format::{NOISE, at_lambda, listed, short};
-use crate::numbers::is_noise;
+use super::DIGITS;
+use crate::format::{at_lambda, listed, real, short};
 use crate::section::{Caption, Table};
 
 /// A path up to this long is quoted at each λ, and a longer one only at the chosen λ.
@@ -13,88 +12,76 @@ const SHORT_PATH: usize = 5;
 /// Up to this many coefficients are the stage's main result.
 const FEW_COEFFICIENTS: usize = 3;
 
+/// Lines, each with its λ.
 pub(super) struct Solutions<'a> {
-    target: &'a RidgeTarget,
-    /// The stage's numbers, which know their rounding noise.
-    numbers: &'a Numbers,
-    /// Where the target's path stands among them.
-    prefix: Vec<&'a str>,
+    chosen: (f64, &'a Line),
+    quoted: Vec<(f64, &'a Line)>,
 }
 
 impl<'a> Solutions<'a> {
-    pub fn of(ridge: &'a Ridge, index: usize, numbers: &'a Numbers) -> Self {
-        let target = &ridge.targets[index];
-        let prefix = match ridge.targets.len() {
-            1 => vec!["path"],
-            _ => vec!["targets", &target.name, "path"],
+    pub fn of(target: &'a TargetPath) -> Self {
+        let line = |solution: &'a Solution| {
+            (
+                solution.lambda.value,
+                solution.line.as_ref().expect("a ridge stage reports its lines"),
+            )
         };
-        Self { target, numbers, prefix }
+        let chosen = line(&target.selected.solution);
+        let is_short = target.path.len() <= SHORT_PATH;
+        Self {
+            chosen,
+            quoted: if is_short { target.path.iter().map(line).collect() } else { vec![chosen] },
+        }
+    }
+
+    fn coefficients(&self) -> &[(String, Real)] {
+        &self.chosen.1.coefficients.0
     }
 
     pub fn has_few_coefficients(&self) -> bool {
-        (1..=FEW_COEFFICIENTS).contains(&self.target.columns.len())
+        (1..=FEW_COEFFICIENTS).contains(&self.coefficients().len())
     }
 
     /// One coefficient at each quoted λ, or several at the chosen one.
     pub fn sentence(&self) -> String {
-        let RidgeTarget { columns, path, .. } = self.target;
-        let at = |step: usize| at_lambda(path.points[step].lambda);
-        if let [column] = &columns[..] {
-            let value = |step| format!("{} {}", self.theta(step, 0), at(step));
-            let values = listed(self.steps().into_iter().map(value));
-            return format!("The coefficient θ of {column} is {values}.");
+        if let [(column, _)] = self.coefficients() {
+            let value = |&(lambda, line): &(f64, &Line)| {
+                format!("{} {}", real(line.coefficients.0[0].1, DIGITS), at_lambda(lambda))
+            };
+            return format!(
+                "The coefficient θ of {column} is {}.",
+                listed(self.quoted.iter().map(value))
+            );
         }
-        let value = |(index, column)| format!("{} for {column}", self.theta(path.selected, index));
-        let values = listed(columns.iter().enumerate().map(value));
-        format!("The coefficients θ {} are {values}.", at(path.selected))
+        let value =
+            |(column, theta): &(String, Real)| format!("{} for {column}", real(*theta, DIGITS));
+        let values = listed(self.coefficients().iter().map(value));
+        format!("The coefficients θ {} are {values}.", at_lambda(self.chosen.0))
     }
 
     /// Each coefficient's name, and its value at the chosen λ.
     pub fn headlines(&self) -> Vec<(String, String)> {
-        let RidgeTarget { columns, path, .. } = self.target;
-        let named = |(index, column)| (format!("θ of {column}"), self.theta(path.selected, index));
-        columns.iter().enumerate().map(named).collect()
+        let named =
+            |(column, theta): &(String, Real)| (format!("θ of {column}"), real(*theta, DIGITS));
+        self.coefficients().iter().map(named).collect()
     }
 
     pub fn table(&self) -> Table {
-        let RidgeTarget { path, columns, solutions, .. } = self.target;
-        let steps = self.steps();
-        let row = |name: &str, cell: &dyn Fn(usize) -> String| -> Vec<String> {
-            std::iter::once(name.to_owned()).chain(steps.iter().map(|&step| cell(step))).collect()
+        let row = |name: &str, number: &dyn Fn(&Line) -> Real| -> Vec<String> {
+            let cells = self.quoted.iter().map(|(_, line)| real(number(line), DIGITS));
+            std::iter::once(name.to_owned()).chain(cells).collect()
         };
-        let mut rows = vec![
-            row("Residual", &|step| self.quote(step, &["residual"], solutions[step].residual)),
-            row("Penalty", &|step| self.quote(step, &["penalty"], solutions[step].penalty)),
-        ];
-        if matches!(solutions[path.selected].intercepts[..], [intercept] if intercept != 0.0) {
-            let cell = |step| self.quote(step, &["intercept"], solutions[step].intercepts[0]);
-            rows.push(row("Intercept", &cell));
+        let mut rows =
+            vec![row("Residual", &|line| line.residual), row("Penalty", &|line| line.penalty)];
+        if matches!(self.chosen.1.intercept, Reals::One(intercept) if intercept.value != 0.0) {
+            rows.push(row("Intercept", &|line| line.intercept.to_vec()[0]));
         }
-        rows.extend(columns.iter().enumerate().map(|(index, column)| {
-            row(&format!("θ of {column}"), &|step| self.theta(step, index))
+        rows.extend(self.coefficients().iter().enumerate().map(|(index, (column, _))| {
+            row(&format!("θ of {column}"), &|line| line.coefficients.0[index].1)
         }));
-        let lambdas = steps.iter().map(|&step| format!("λ = {}", short(path.points[step].lambda)));
+        let lambdas = self.quoted.iter().map(|&(lambda, _)| format!("λ = {}", short(lambda)));
         let text = "The objective's two terms, and the coefficients in the data's own units.";
         let header = std::iter::once(String::new()).chain(lambdas);
         Table::new(Caption::new("The solution", text), header, rows.into_iter())
-    }
-
-    fn steps(&self) -> Vec<usize> {
-        match self.target.solutions.len() {
-            count @ ..=SHORT_PATH => (0..count).collect(),
-            _ => vec![self.target.path.selected],
-        }
-    }
-
-    fn theta(&self, step: usize, index: usize) -> String {
-        let RidgeTarget { columns, solutions, .. } = self.target;
-        self.quote(step, &["coefficients", &columns[index]], solutions[step].coefficients[index])
-    }
-
-    /// `value` is the number with this `name` at a step of the path.
-    fn quote(&self, step: usize, name: &[&str], value: f64) -> String {
-        let step = step.to_string();
-        let path = [&self.prefix[..], &[&step], name].concat();
-        if is_noise(self.numbers, &path) { NOISE.to_owned() } else { precise(value) }
     }
 }

@@ -1,4 +1,4 @@
-//! The fit as λ tightens, with its bill and its effective dimension beside it.
+//! The fit as λ tightens, with its squared norm and its effective dimension beside it.
 
 use ridgebook_experiments::stages::sweep::{SweepFrame, SweepPicture};
 
@@ -14,18 +14,18 @@ pub(super) fn animate(picture: &SweepPicture) -> Drawing {
     let along = |value: fn(&SweepFrame) -> f64| -> Vec<Xy> {
         frames.iter().map(|frame| (frame.lambda, value(frame))).collect()
     };
-    let (bills, dimensions) = (along(|f| f.rkhs_norm_sq), along(|f| f.effective_dimension));
+    let (norms, dimensions) = (along(|f| f.rkhs_norm_sq), along(|f| f.effective_dimension));
     let lambdas = Scale::lambda(frames.iter().map(|frame| frame.lambda));
     let panels = |gutter: f64| {
-        let bill = Scale::log("", bills.iter().map(|point| point.1));
+        let norm = Scale::log("", norms.iter().map(|point| point.1));
         let dimension = Scale::from_zero("", dimensions.iter().map(|point| point.1));
         [
-            Panel::with_gutter(upper, lambdas.clone().labelled(""), bill, gutter),
+            Panel::with_gutter(upper, lambdas.clone().labelled(""), norm, gutter),
             Panel::with_gutter(lower, lambdas.clone(), dimension, gutter),
         ]
     };
-    let [bill, dimension] = panels(panels(0.0).iter().map(Panel::gutter).fold(0.0, f64::max));
-    let gauges = [(bill, "Bill ‖f‖²", &bills), (dimension, "Effective dimension", &dimensions)];
+    let [norm, dimension] = panels(panels(0.0).iter().map(Panel::gutter).fold(0.0, f64::max));
+    let gauges = [(norm, "Bill ‖f‖²", &norms), (dimension, "Effective dimension", &dimensions)];
 
     let back = |sheet: &Sheet| {
         for (panel, _, curve) in &gauges {

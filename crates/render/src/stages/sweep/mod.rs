@@ -4,7 +4,7 @@ mod knob;
 mod slider;
 mod spectrum;
 
-use ridgebook_experiments::stages::sweep::{Sweep, SweepPicture, SweepTarget};
+use ridgebook_experiments::stages::sweep::{Sweep, SweepPicture};
 
 use crate::canvas::{Drawing, colour};
 use crate::chart::{Entry, FitPanel, describe_view, page, record};
@@ -14,19 +14,11 @@ use crate::section::{Block, Caption};
 use crate::targets::{self, Target};
 
 pub(super) fn write(draft: &mut Draft, sweep: &Sweep) {
-    let targets: Vec<_> = (sweep.targets.iter().enumerate())
-        .map(|(index, SweepTarget { name, path, diagnostics })| Target {
-            index,
-            name,
-            path,
-            diagnostics: diagnostics.as_ref(),
-            is_linear: false,
-        })
-        .collect();
+    let targets = Target::all(&sweep.targets, false);
     draft.open("Kernel ridge regression along a path of λ", targets::summary(&targets));
     targets::write(draft, &targets, |draft, target| {
         if let (0, Some(picture)) = (target.index, &sweep.picture) {
-            pictures(draft, sweep, picture, target.selected().lambda);
+            pictures(draft, sweep, picture, target.selected().lambda.value);
         }
     });
 }

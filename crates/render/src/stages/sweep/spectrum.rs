@@ -16,9 +16,12 @@ const UNLISTED: Colour = colour::MUTED.translucent(0.12);
 
 pub(super) fn animate(area: Rect, sweep: &Sweep, frames: &[SweepFrame]) -> Drawing {
     let (loosest, tightest) = extent(frames.iter().map(|frame| frame.lambda)).unwrap_or((1.0, 1.0));
-    let largest = sweep.eigenvalues.first().copied().unwrap_or(0.0);
-    let floor = sweep.eigenvalue_floor.max(DEPTH * loosest.min(largest));
-    let shown = &sweep.eigenvalues[..sweep.eigenvalues.partition_point(|&value| value > floor)];
+    let largest = sweep.eigenvalues.first().map_or(0.0, |largest| largest.value);
+    let above = sweep
+        .eigenvalues
+        .iter()
+        .take_while(|mode| mode.value > mode.noise.max(DEPTH * loosest.min(largest)));
+    let shown: Vec<f64> = above.map(|mode| mode.value).collect();
     let across = Scale::log("eigenvalue λₖ", shown.iter().copied().chain([loosest, tightest]));
 
     let mut modes: Vec<_> = (0..shown.len()).collect();

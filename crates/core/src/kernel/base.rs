@@ -1,11 +1,9 @@
-//! The kernels. Each is a metric, summed over the features, and a scalar function of that sum.
-
-use serde::{Deserialize, Serialize};
+//! The base kernels. Each is a metric, summed over the coordinates, and a scalar function of that sum.
 
 use crate::simd::{Math, map_in_place};
 
 /// A kernel on points that are already divided by their bandwidths.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Kernel {
     /// exp(−r²/2), where r is the Euclidean distance.
     Gaussian,
@@ -74,6 +72,15 @@ impl Kernel {
     /// Whether the kernel depends only on the difference of two points.
     pub fn is_stationary(self) -> bool {
         self.metric() != Metric::Dot
+    }
+
+    pub(crate) fn is_valid(self) -> bool {
+        match self {
+            Self::Polynomial { offset, degree } => {
+                offset >= 0.0 && offset.is_finite() && degree > 0
+            }
+            _ => true,
+        }
     }
 
     pub(crate) fn metric(self) -> Metric {

@@ -1,0 +1,67 @@
+//! How many digits of a fit's numbers rounding leaves.
+
+/// The size of the rounding errors that another machine might show in one fit's numbers.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Precision {
+    /// The relative error of the fit.
+    relative: f64,
+    /// The target's variance, or its mean square if there is no intercept.
+    variance: f64,
+    /// The part of the squared norm's error that does not grow with the norm.
+    norm_floor: f64,
+}
+
+impl Precision {
+    /// The share of the largest eigenvalue, or of the target's variance, that is always rounding.
+    pub const FLOOR: f64 = 1e-12;
+
+    /// `rounding` is about ε · λmax / λ.
+    pub(super) fn new(rounding: f64, variance: f64, norm_floor: f64) -> Self {
+        Self { relative: 16.0 * rounding + Self::FLOOR, variance, norm_floor }
+    }
+
+    /// The noise of a value in the target's units.
+    pub fn noise(self, value: f64) -> f64 {
+        self.relative * (value.abs() + self.variance.sqrt())
+    }
+
+    /// The noise of errors of about this size.
+    ///
+    /// Rounding moves a fit by a share of its residuals, so one that is almost exact keeps digits far
+    /// below [`Self::noise`].
+    pub fn error_noise(self, size: f64) -> f64 {
+        self.relative * size + self.relative.min(1e-9) * self.variance.sqrt()
+    }
+
+    /// The noise of `count` times a mean squared error.
+    pub fn squared_noise(self, value: f64, count: f64) -> f64 {
+        self.relative * value + Self::FLOOR * self.variance * count
+    }
+
+    /// The noise of a squared norm.
+    pub fn norm_noise(self, norm: f64) -> f64 {
+        self.relative * norm + self.norm_floor
+    }
+
+    /// The noise of a number without units, whose terms add up to about `scale`.
+    pub fn ratio_noise(self, value: f64, scale: f64) -> f64 {
+        self.relative * (value.abs() + scale)
+    }
+
+    /// The positions of `sizes`, which come from this fit, the largest first.
+    pub fn largest_first(self, sizes: &[f64]) -> Vec<usize> {
+        let tied = (10.0 * self.relative).clamp(1e-9, 1e-2);
+        let mut order: Vec<usize> = (0..sizes.len()).collect();
+        order.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
+        // Sizes that only rounding tells apart keep their order.
+        let mut rest = &mut order[..];
+        while let Some(&first) = rest.first() {
+            let run =
+                rest.partition_point(|&other| sizes[other] >= sizes[first] * (1.0 - tied)).max(1);
+            let tied;
+            (tied, rest) = rest.split_at_mut(run);
+            tied.sort_unstable();
+        }
+        order
+    }
+}

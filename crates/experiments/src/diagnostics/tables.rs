@@ -1,0 +1,50 @@
+//! The effect curves and the worst rows of every target, as CSV files.
+
+use ridgebook_data::OutputColumn;
+
+use crate::error::StageError;
+use crate::evaluation::{Diagnostics, Effect};
+use crate::findings::Findings;
+use crate::fitted::Fitted;
+
+pub fn add_tables(
+    findings: &mut Findings,
+    fitted: &Fitted,
+    diagnostics: &[&Diagnostics],
+) -> Result<(), StageError> {
+    let named =
+        || (0..).map(|target| fitted.target_name(target)).take(diagnostics.len()).zip(diagnostics);
+    let mut points = Vec::new();
+    for (name, diagnostics) in named() {
+        for Effect { position, axis, curves, .. } in &diagnostics.effects {
+            let feature = &fitted.data.encoder.features[*position];
+            for (layer, curve) in curves.iter().enumerate() {
+                // The one curve of two classes is that of the second.
+                let of = fitted
+                    .classes()
+                    .map_or(name, |names| &names[layer + names.len() - curves.len()]);
+                points.extend(
+                    axis.nodes.iter().zip(curve).map(|(&node, &mean)| (of, feature, node, mean)),
+                );
+            }
+        }
+    }
+    let columns = vec![
+        OutputColumn::text("target", points.iter().map(|point| point.0)),
+        OutputColumn::text("feature", points.iter().map(|point| point.1.name.as_str())),
+        OutputColumn::text("value", points.iter().map(|point| point.1.format(point.2))),
+        OutputColumn::numbers("mean_prediction", points.iter().map(|point| point.3)),
+    ];
+    findings.table("effects.csv", points.len(), columns)?;
+
+    let rows: Vec<_> = named()
+        .flat_map(|(name, found)| found.worst_rows.iter().map(move |row| (name, row)))
+        .collect();
+    let columns = vec![
+        OutputColumn::text("target", rows.iter().map(|row| row.0)),
+        OutputColumn::numbers("line", rows.iter().map(|row| row.1.line as f64)),
+        OutputColumn::text("observed", rows.iter().map(|row| row.1.observed.to_string())),
+        OutputColumn::text("predicted", rows.iter().map(|row| row.1.predicted.to_string())),
+    ];
+    findings.table("worst_rows.csv", rows.len(), columns)
+}

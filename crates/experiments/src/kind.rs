@@ -1,0 +1,37 @@
+//! The kinds of stage.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Ridge,
+    Sweep,
+    Bridge,
+    Shrink,
+    LineVsKernel,
+    Assemble,
+    Vote,
+}
+
+impl Kind {
+    pub const ALL: [Self; 7] = [
+        Self::Ridge,
+        Self::Sweep,
+        Self::Bridge,
+        Self::Shrink,
+        Self::LineVsKernel,
+        Self::Assemble,
+        Self::Vote,
+    ];
+
+    /// The kind's name in the config.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ridge => "ridge",
+            Self::Sweep => "sweep",
+            Self::Bridge => "bridge",
+            Self::Shrink => "shrink",
+            Self::LineVsKernel => "line_vs_kernel",
+            Self::Assemble => "assemble",
+            Self::Vote => "vote",
+        }
+    }
+}

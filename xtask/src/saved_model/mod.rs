@@ -1,0 +1,60 @@
+//! A fitted model as a file, with the settings and data that it was fitted to.
+
+mod format_1;
+mod format_2;
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use ridgebook_experiments::Model;
+
+use self::format_2::ModelFile;
+use crate::cache::{Inputs, Reason};
+use crate::storage::sealed::{Format, Unreadable};
+
+const FORMAT: Format = Format { kind: "model", version: 2 };
+const FORMAT_1: Format = Format { version: 1, ..FORMAT };
+/// Settings that change no prediction.
+const COSMETIC: &[&str] = &["figures", "labels"];
+
+pub struct SavedModel {
+    pub model: Model,
+    origin: Inputs,
+}
+
+pub fn save(model: &Model, origin: &Inputs) -> Result<Vec<u8>> {
+    let Inputs { settings, files } = origin.clone();
+    let (encoder, model) = (model.encoder.clone().into(), (&model.fitted).into());
+    Ok(FORMAT.seal(&rmp_serde::to_vec_named(&ModelFile { settings, files, encoder, model })?))
+}
+
+impl SavedModel {
+    /// Opens the `bytes` of the file at `path`, which the command `refit` writes anew.
+    pub fn open(bytes: &[u8], path: &Path, refit: &str) -> Result<Self> {
+        let remedy = format!("`{refit}` writes it again");
+        Self::decode(bytes).map_err(|fault| anyhow!(fault.explain(path, &remedy)))
+    }
+
+    fn decode(bytes: &[u8]) -> Result<Self, Unreadable> {
+        fn damaged(error: impl ToString) -> Unreadable {
+            Unreadable::Damaged(error.to_string())
+        }
+        let is_format_1 = bytes.starts_with(format!("{}\n", FORMAT_1.title()).as_bytes());
+        let ModelFile { settings, files, encoder, model } = match is_format_1 {
+            true => format_1::read(FORMAT_1.open(bytes)?).map_err(damaged)?,
+            false => rmp_serde::from_slice(FORMAT.open(bytes)?).map_err(damaged)?,
+        };
+        let model = Model { encoder: encoder.into(), fitted: model.try_into().map_err(damaged)? };
+        Ok(Self { model, origin: Inputs { settings, files } })
+    }
+
+    /// What has changed since the model was fitted. A new release of the program is no such change.
+    pub fn outdated_by(&self, now: &Inputs) -> Vec<Reason> {
+        let is_cosmetic = |key: &str| COSMETIC.contains(&key.rsplit('.').next().unwrap_or(key));
+        let mut reasons = now.changes_since(&self.origin);
+        reasons.retain(
+            |reason| !matches!(reason, Reason::Setting(change) if is_cosmetic(&change.key)),
+        );
+        reasons
+    }
+}
