@@ -20,8 +20,12 @@ pub(super) fn count(block: &Block, columns: usize) -> usize {
     };
     let is_label = |&row: &usize| {
         let texts = || (0..columns).map(|at| (at, block.cell(row, at))).filter(|c| is_text(c.1));
-        texts().any(|(at, cell)| is_word(cell) && holds_values(at))
-            && texts().all(|(at, cell)| below(at).all(|other| other != cell))
+        // A dash is the unit of a pure number.
+        let is_unitless =
+            block.filled(row).count() > 1 && block.filled(row).all(|cell| cell == "-");
+        is_unitless
+            || (texts().any(|(at, cell)| is_word(cell) && holds_values(at))
+                && texts().all(|(at, cell)| below(at).all(|other| other != cell)))
     };
     (0..wordy).take_while(is_label).count()
 }
@@ -45,5 +49,5 @@ fn is_text(cell: &str) -> bool {
 /// Whether a text is no attempt at a value, as `57.9 kg`, `<LOD` and `#REF!` are.
 fn is_word(text: &str) -> bool {
     !text.starts_with(|c: char| c.is_ascii_digit() || "<>≤≥+-.#".contains(c))
-        && text.contains(|c: char| c.is_alphabetic() || "%°‰$€£".contains(c))
+        && text.contains(|c: char| c.is_alphabetic() || "%°‰$€£[(".contains(c))
 }

@@ -48,6 +48,14 @@ fn subtotals_are_skipped_under_any_label() {
 }
 
 #[test]
+fn a_total_may_hold_a_year_and_a_mean_price() {
+    let text = "shop,year,price,y\na,2020,1.5,312\nb,2020,2.25,405\nc,2020,4,220\nd,2020,3,390\n";
+    for label in ["Total", "Kaikki"] {
+        assert_eq!(study(format!("{text}{label},2020,2.69,1327\n")).load().train.len(), 4);
+    }
+}
+
+#[test]
 fn the_statistics_of_each_group_are_skipped() {
     let means = |x, y| format!("Mean,{:.1},{:.1}\n", x as f64 / 6.0, y as f64 / 6.0);
     gives_the_clean_rows(6, regions(6, |_, x, y| means(x, y)));
@@ -87,6 +95,16 @@ fn a_row_that_is_only_named_like_a_summary_is_never_lost() {
     assert_eq!(study(samples(10) + "All Saints,4,2\nOther,1,1\n").load().train.len(), 12);
     study(samples(10) + "Total,7,3\n").refuses(&["line 12", "\"Total\"", "another name"]);
     assert_eq!(study(samples(10) + "Total SA,7,3\n").load().train.len(), 11);
+}
+
+#[test]
+fn zeros_years_and_like_neighbours_are_no_agreement() {
+    let house = |at: usize| {
+        let style = ["All Styles", "All Styles", "Villa"][at % 3];
+        format!("{style},{},42.0{},0,0,{},{}", 2000 + at / 9, at % 7, at % 2, 100 + at * 37 % 91)
+    };
+    let data = study(table("style,year,latitude,pool,porch,baths,y", 200, house)).load();
+    assert_eq!(data.train.len(), 200);
 }
 
 #[test]
@@ -133,6 +151,7 @@ fn random_tables_lose_no_row() {
 #[test]
 fn rows_of_units_or_questions_are_skipped() {
     for (labels, skipped) in [
+        (",-,-\n", "1 label row (line 2)"),
         (",m,kg\n", "1 label row (line 2)"),
         (
             "Which one?,-,\"How much, in %?\"\n{id: 1},{id: 2},{id: 3}\n",

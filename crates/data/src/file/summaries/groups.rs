@@ -63,16 +63,19 @@ impl Groups {
         latest.chain([(0, self.none())]).filter(|(_, start)| start.rows < self.sums.rows)
     }
 
-    /// The first group that a labelled row sums up. A total may hold means, as of prices.
+    /// The first group that a labelled row sums up.
     pub fn summed(&self, row: &Row<'_>, promise: Promise) -> Option<(usize, Agreement)> {
-        let spans = self.spans().chain([(self.count() - 1, &self.run.1)]);
+        let run = (self.sums.rows > self.run.1.rows + 1).then_some((self.count() - 1, &self.run.1));
+        let spans = self.spans().chain(run);
         let agreements = spans.flat_map(|(first, start)| {
             let total =
                 (promise == Promise::Total).then(|| self.sums.as_total(start, row.numbers, 0.005));
             let mean = (promise <= Promise::Mean).then(|| self.sums.as_mean(start, row.numbers));
-            total.into_iter().chain(mean).map(move |agreement| (first, agreement))
+            // Neighbours are often alike, so a group of one row must match in full.
+            let is_group = self.sums.rows > start.rows + 1;
+            let agrees = move |found: &Agreement| found.is_full() || (is_group && found.has(1.5));
+            total.into_iter().chain(mean).filter(agrees).map(move |found| (first, found))
         });
-        let agreements = agreements.filter(|(_, found)| found.is_full() || found.has(1.5));
         agreements.max_by(|a, b| a.1.digits.total_cmp(&b.1.digits))
     }
 
@@ -85,6 +88,7 @@ impl Groups {
             // A sum that is far larger than its terms is no chance.
             let digits = match total.excess {
                 4.0.. if total.is_full() => 2.0,
+                2.5.. if total.is_full() => 3.0,
                 2.5.. => 4.0,
                 _ if !(total.is_full() && rows > 1 && row.stands_out()) => f64::INFINITY,
                 _ if has_summaries => 4.0,
@@ -94,7 +98,7 @@ impl Groups {
             total.has(digits)
                 || (rows > 2 && row.stands_out() && !row.repeats() && {
                     let mean = self.sums.as_mean(start, row.numbers);
-                    mean.is_full() && mean.has(8.0)
+                    mean.is_full() && mean.has(if has_summaries { 6.0 } else { 8.0 })
                 })
         };
         self.spans().find(is_summary).map(|(first, _)| first)

@@ -28,16 +28,27 @@ pub(super) struct Sums {
 struct Sum {
     total: f64,
     terms: f64,
-    /// The largest size of a number in a row that has no label.
-    largest: f64,
+    /// The least and the most of the numbers in rows that have no label.
+    bounds: Option<(f64, f64)>,
+}
+
+impl Sum {
+    fn largest(self) -> f64 {
+        self.bounds.map_or(0.0, |(least, most)| most.max(-least))
+    }
+
+    fn range(self) -> f64 {
+        self.bounds.map_or(0.0, |(least, most)| most - least)
+    }
 }
 
 /// How a row's numbers stand to the sums, or to the means, of some rows.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Agreement {
-    pub numbers: usize,
-    pub matches: usize,
-    /// The digits of the matches that are no matter of course.
+    matches: usize,
+    misses: usize,
+    /// The matches that are no matter of course, as a zero or a constant is, and their digits.
+    telling: usize,
     pub digits: f64,
     /// The most times that a matching sum is larger than any number of its column.
     pub excess: f64,
@@ -60,7 +71,10 @@ impl Sums {
     /// Notes the sizes of an ordinary row's numbers.
     pub fn widen(&mut self, row: &[Number]) {
         for (sum, value) in self.columns.as_flattened_mut().iter_mut().zip(row.as_flattened()) {
-            sum.largest = sum.largest.max(value.abs());
+            if !value.is_nan() {
+                let (least, most) = sum.bounds.unwrap_or((*value, *value));
+                sum.bounds = Some((least.min(*value), most.max(*value)));
+            }
         }
     }
 
@@ -70,7 +84,7 @@ impl Sums {
         let pairs = pairs.filter(|(own, other)| own.terms > 0.0 && other.terms > 0.0);
         let large = pairs
             .clone()
-            .filter(|(own, other)| other.total.abs() / other.terms > 2.0 * own.largest);
+            .filter(|(own, other)| other.total.abs() / other.terms > 2.0 * own.largest());
         large.count() * 2 > pairs.count()
     }
 
@@ -91,26 +105,25 @@ impl Sums {
         self.columns.iter().map(|sums| sums.map(total)).collect()
     }
 
-    /// Compares a row with the sums of the rows after `since`. A total may be off by its rounding
-    /// and by the share `slack`, since it may have been added up before its terms were rounded.
+    /// Compares a row with the sums of the rows after `since`. A total may be off by the share
+    /// `slack`, since it may have been added up before its terms were rounded. For a price or a year
+    /// it may hold the mean, which tells nothing either way.
     pub fn as_total(&self, since: &Self, row: &[Number], slack: f64) -> Agreement {
         self.compare(since, row, |value, sum| {
-            let error = (value - sum.total).abs();
-            let error_left = error - slack * value.abs();
-            let is_near = error_left <= 0.5 && error_left <= step(value).min(1.0) / 2.0;
-            let excess = value.abs() / sum.largest;
-            let digits = || (value.abs() / step(value).max(2.0 * error)).log10().max(0.0);
-            is_near.then(|| (digits(), excess))
+            if !rounds_to(sum.total, value, slack) {
+                return rounds_to(sum.total / sum.terms, value, 1e-12).then_some((0.0, 0.0));
+            }
+            let precision = step(value).max(2.0 * (value - sum.total).abs());
+            Some(((value.abs() / precision).log10(), value.abs() / sum.largest()))
         })
     }
 
     /// Compares a row with the means of the rows after `since`.
     pub fn as_mean(&self, since: &Self, row: &[Number]) -> Agreement {
         self.compare(since, row, |value, sum| {
-            let error = (value - sum.total / sum.terms).abs() - 1e-12 * value.abs();
-            // A mean's first digit is as likely as not that of any other row.
-            let digits = || ((value.abs() / step(value)).log10() - 1.0).max(0.0);
-            (error <= 0.5 && error <= step(value).min(1.0) / 2.0).then(|| (digits(), 0.0))
+            // Many an ordinary row is within a tenth of the range from the mean.
+            let digits = || (sum.range() / step(value)).log10() - 1.0;
+            rounds_to(sum.total / sum.terms, value, 1e-12).then(|| (digits(), 0.0))
         })
     }
 
@@ -129,9 +142,13 @@ impl Sums {
                     Sum { total: now.total - then.total, terms: now.terms - then.terms, ..now };
                 (sum.terms > 0.0).then(|| matching(number[mark], sum))?
             });
-            agreement.numbers += 1;
-            if let Some((digits, excess)) = found {
-                agreement.matches += 1;
+            let Some((digits, excess)) = found else {
+                agreement.misses += 1;
+                continue;
+            };
+            agreement.matches += 1;
+            if digits > 0.0 {
+                agreement.telling += 1;
                 agreement.digits += digits;
                 agreement.excess = agreement.excess.max(excess);
             }
@@ -143,17 +160,30 @@ impl Sums {
 impl Agreement {
     /// Whether chance is out of the question, even among many rows of one label.
     pub fn is_certain(self) -> bool {
-        self.has(4.0) && self.excess > 1.0
+        self.has(4.0) && self.excess > 1.5
     }
 
     pub fn is_full(self) -> bool {
-        self.matches > 0 && self.matches == self.numbers
+        self.matches > 0 && self.misses == 0
     }
 
-    /// Whether half of the numbers match, in this many digits. The rest may be years, codes or ratios.
+    /// Whether this many digits match, in as many numbers as miss. Those may be years or ratios.
     pub fn has(self, digits: f64) -> bool {
-        self.matches * 2 >= self.numbers && self.digits >= digits
+        self.telling >= self.misses && self.digits >= digits
     }
+}
+
+/// Whether `shown` is `exact` in fewer decimals, give or take the share `slack`.
+fn rounds_to(exact: f64, shown: f64, slack: f64) -> bool {
+    let error = (shown - exact).abs() - slack * shown.abs();
+    // Each decimal that is shown makes the error ten times smaller. Most rows fail at the first.
+    let units = std::iter::successors(Some(1.0), |unit| Some(unit / 10.0)).take(24);
+    error <= 0.0
+        || units.take_while(|unit| error <= unit / 2.0).any(|unit| is_multiple(shown, unit))
+}
+
+fn is_multiple(value: f64, unit: f64) -> bool {
+    (value - (value / unit).round() * unit).abs() <= 1e-14 * value.abs()
 }
 
 /// The place of a number's last digit that is not zero: 0.01 for 2.25, and 100 for 1,300.
@@ -164,6 +194,5 @@ fn step(value: f64) -> f64 {
     let first = value.abs().log10().floor() as i32;
     let mut steps =
         std::iter::successors(Some(10f64.powi(first)), |step| Some(step / 10.0)).take(12);
-    let divides = |step: &f64| (value - (value / step).round() * step).abs() <= 1e-14 * value.abs();
-    steps.find(divides).unwrap_or(1e-11 * value.abs())
+    steps.find(|&step| is_multiple(value, step)).unwrap_or(1e-11 * value.abs())
 }
