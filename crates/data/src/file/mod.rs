@@ -1,7 +1,7 @@
 //! From a file, as people save it, to rows of text cells.
 //!
-//! A file is never held whole. Each pass over it decodes it, cuts it into chunks of whole rows and
-//! parses those on all threads.
+//! Each pass over a file decodes it piece by piece, and turns the pieces into blocks of rows on all
+//! threads. Only a workbook or a pipe is held whole.
 
 mod block;
 mod chunks;

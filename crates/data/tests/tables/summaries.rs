@@ -41,6 +41,7 @@ fn subtotals_are_skipped_under_any_label() {
         gives_the_clean_rows(8, text.clone());
         gives_the_clean_rows(8, text + &grand_total(8, "Everything"));
     }
+    gives_the_clean_rows(3, regions(3, |name, _, y| format!("{name} alls,,{y}\n")));
     for rows in [1, 2] {
         let text = regions(rows, |name, x, y| format!("{name} Total,{x},{y}\n"));
         assert_eq!(study(text).load().train.len(), 4 * rows);

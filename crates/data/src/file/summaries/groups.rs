@@ -14,7 +14,7 @@ pub(super) struct Groups {
     pub is_closed: bool,
     /// The sums at the start of the table, and after each summary that no later one covers.
     starts: Vec<Sums>,
-    /// The first cell of the latest rows of data, and the sums above the first row that has it.
+    /// The name of the latest rows of data, and the sums above the first row that has it.
     run: (String, Sums),
 }
 
@@ -42,8 +42,8 @@ impl Groups {
         if std::mem::take(&mut self.is_closed) {
             self.starts.push(self.sums.clone());
         }
-        if row.first_cell() != self.run.0 {
-            row.first_cell().clone_into(&mut self.run.0);
+        if row.name() != self.run.0 {
+            row.name().clone_into(&mut self.run.0);
             self.run.1.clone_from(&self.sums);
         }
         self.sums.add(row.numbers);
@@ -61,6 +61,14 @@ impl Groups {
         let latest = self.starts.iter().enumerate().skip(1).rev();
         let latest = latest.take(if self.is_closed { MOST_GROUPS } else { 1 });
         latest.chain([(0, self.none())]).filter(|(_, start)| start.rows < self.sums.rows)
+    }
+
+    /// Whether a row follows several of one name, and has no name or that name with more to it.
+    pub fn is_footer(&self, row: &Row<'_>) -> bool {
+        let (name, above) = (row.name(), self.run.0.as_str());
+        self.sums.rows > self.run.1.rows + 1
+            && !above.is_empty()
+            && (name.is_empty() || (name.len() > above.len() && name.contains(above)))
     }
 
     /// The first group that a labelled row sums up.

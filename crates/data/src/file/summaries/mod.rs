@@ -59,6 +59,8 @@ pub(super) fn find(
         namesakes: BTreeMap::new(),
         held: Vec::new(),
         statistics: None,
+        footers: Vec::new(),
+        other_footers: 0,
         found: Vec::new(),
     };
     let mut numbers = Vec::new();
@@ -85,6 +87,9 @@ struct Search {
     held: Vec<Held>,
     /// The line of the last statistic, and the number of rows of data above it.
     statistics: Option<(u64, usize)>,
+    /// The lines of the footers that sum up their group, and the number of those that do not.
+    footers: Vec<u64>,
+    other_footers: usize,
     found: Vec<u64>,
 }
 
@@ -98,17 +103,7 @@ struct Held {
 impl Search {
     /// Whether a row is a summary, or is held back until the rows below tell.
     fn takes(&mut self, row: &Row<'_>) -> Result<bool> {
-        let Some((label, text)) = row.label() else {
-            let Some(start) = self.groups.summed_without_label(row) else { return Ok(false) };
-            if !row.stands_out() {
-                let problem = "the row holds the sums of the rows above it, but has no label";
-                let fix = "Delete it or, if it is data, move it to another place";
-                return Err(DataError::new(problem, fix).on_line(row.line()));
-            }
-            self.groups.close(start);
-            self.found.push(row.line());
-            return Ok(true);
-        };
+        let Some((label, text)) = row.label() else { return self.takes_without_label(row) };
         let (line, above) = (row.line(), self.groups.sums.rows);
         if let Some((start, agreement)) = self.groups.summed(row, label.promise)
             && self.namesakes(label).admit(line, label, agreement, above)
@@ -122,6 +117,31 @@ impl Search {
         }
         self.held.push(Held { line, label, text: text.to_owned(), numbers: row.numbers.to_vec() });
         Ok(true)
+    }
+
+    fn takes_without_label(&mut self, row: &Row<'_>) -> Result<bool> {
+        // Where most footers are data, the few that agree must not break up the groups.
+        let is_footer = self.other_footers <= self.footers.len() + 1 && self.groups.is_footer(row);
+        let start = match self.groups.summed_without_label(row) {
+            Some(_) if !row.stands_out() => {
+                let problem = "the row holds the sums of the rows above it, but has no label";
+                let fix = "Delete it or, if it is data, move it to another place";
+                return Err(DataError::new(problem, fix).on_line(row.line()));
+            }
+            Some(start) => {
+                self.found.push(row.line());
+                Some(start)
+            }
+            None if is_footer && !row.repeats() => (self.groups.summed(row, Promise::Total))
+                .and_then(|(start, agreement)| agreement.has(0.5).then_some(start)),
+            None => None,
+        };
+        match start {
+            Some(start) => self.groups.close(start),
+            None => self.other_footers += usize::from(is_footer),
+        }
+        self.footers.extend((is_footer && start.is_some()).then(|| row.line()));
+        Ok(start.is_some())
     }
 
     fn namesakes(&mut self, label: Label) -> &mut Namesakes {
@@ -146,6 +166,10 @@ impl Search {
         for namesakes in self.namesakes.values() {
             self.found.extend(namesakes.summaries(&self.groups)?);
         }
+        // A few digits agree by chance, but not below group after group.
+        if self.footers.len() > 2 + 4 * self.other_footers {
+            self.found.append(&mut self.footers);
+        }
         // A statistic of an unknown name would pass for data.
         if let Some((line, above)) = self.statistics
             && (1..=above / 4).contains(&(self.groups.sums.rows - above))
@@ -155,6 +179,7 @@ impl Search {
             return Err(DataError::new(problem, "Delete every summary row").on_line(line));
         }
         self.found.sort_unstable();
+        self.found.dedup();
         Ok(self.found)
     }
 

@@ -19,14 +19,18 @@ impl Row<'_> {
         self.block.line(self.row)
     }
 
-    pub fn first_cell(&self) -> &str {
-        self.block.filled(self.row).next().unwrap_or_default()
+    /// The first cell of text, which may name the row's group.
+    pub fn name(&self) -> &str {
+        self.texts().next().unwrap_or_default()
     }
 
     pub fn label(&self) -> Option<(Label, &str)> {
-        let texts = self.columns(false).map(|column| self.block.cell(self.row, column));
-        let mut texts = texts.filter(|text| !text.is_empty()).take(LABEL_CELLS);
-        texts.find_map(|text| Some((Label::of(text)?, text)))
+        self.texts().take(LABEL_CELLS).find_map(|text| Some((Label::of(text)?, text)))
+    }
+
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        let cells = self.columns(false).map(|column| self.block.cell(self.row, column));
+        cells.filter(|cell| !cell.is_empty())
     }
 
     /// Whether a text or a blank sets the row apart from the one above.
