@@ -90,7 +90,9 @@ impl<'a> Datasets<'a> {
     fn write_split(&self, name: &str, loaded: &Loaded) -> Result<()> {
         let mut slot = self.slot(name);
         if let Some(cache) = self.cache.filter(|_| !slot.is_split_written) {
-            let mut table = Vec::new();
+            // Room for the longest rows, so that the table is never copied as it grows.
+            let rows = loaded.data.train.len() + loaded.test_lines().len();
+            let mut table = Vec::with_capacity(17 * (rows + 1));
             loaded.data.write_split(&mut table)?;
             // No stage's name holds a dot, so none owns this set.
             let owner = format!("{name}.split");

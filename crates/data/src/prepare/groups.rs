@@ -75,8 +75,12 @@ impl Groups {
         // Their targets tell the other equal rows apart, as far as anything can.
         let others: Vec<_> =
             sample.targets.iter().chain(&sample.weight).map(hash::of_cells).collect();
+        let mut is_apart = vec![false; rows.len()];
+        let sets = equal.sets(true).chain(equal.sets(false).filter(|_| !are_replicates));
+        sets.flatten().for_each(|at| is_apart[at] = true);
+        // The file's order spares the cache misses of going set by set.
         let mut apart = 0;
-        for at in equal.sets(true).chain(equal.sets(false).filter(|_| !are_replicates)).flatten() {
+        for at in (0..rows.len()).filter(|&at| is_apart[at]) {
             keys[at] = others.iter().fold(keys[at], |sum, cell| sum.wrapping_add(cell(rows[at])));
             apart += 1;
         }
@@ -130,7 +134,9 @@ impl Groups {
     pub fn split_off(&mut self, marks: &[bool]) -> Self {
         fn take<T>(values: &mut Vec<T>, marks: &[bool]) -> Vec<T> {
             let mut marks = marks.iter();
-            values.extract_if(.., |_| marks.next() == Some(&true)).collect()
+            let taken = values.extract_if(.., |_| marks.next() == Some(&true)).collect();
+            values.shrink_to_fit();
+            taken
         }
         let ids = self.ids.as_mut().map(|ids| take(ids, marks)).and_then(numbered);
         self.ids = self.ids.take().and_then(numbered);

@@ -28,8 +28,12 @@ impl EqualRows {
             sizes.fold([0.0_f64; 3], |[n, sum, squares], k| [n + 1.0, sum + k, squares + k * k]);
         let mean = sum / count.max(1.0);
         let copies = mean + 2.0 * (squares / count.max(1.0) - mean * mean);
-        let entries = sets(&all).filter(|set| set.len() > 1).flatten().copied().collect();
-        Self { entries, common, copies }
+        let mut is_repeated = Vec::with_capacity(all.len());
+        sets(&all).for_each(|set| is_repeated.extend(set.iter().map(|_| set.len() > 1)));
+        let mut is_repeated = is_repeated.into_iter();
+        all.retain(|_| is_repeated.next() == Some(true));
+        all.shrink_to_fit();
+        Self { entries: all, common, copies }
     }
 
     /// The positions in each set that is a common row, or in each that is not.
