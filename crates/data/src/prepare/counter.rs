@@ -1,7 +1,7 @@
 //! Recognising a running number, which would tell a model how the file was sorted.
 
 use super::{hash, scatter};
-use crate::error::{DataError, Result, quoted};
+use crate::error::{Advice, DataError, Result};
 use crate::spec::ColumnType;
 use crate::table::Column;
 
@@ -61,12 +61,11 @@ pub(super) fn is_measured(
     if along >= 0.5 || sort_keys.chain(others.iter().copied()).filter(is_sorted).any(explains) {
         return Ok(false);
     }
-    let fix = format!(
-        "If it numbers the rows, list it in `ignore`. If it is a measurement or the time, set `types = {{ {} = \"number\" }}`",
-        quoted(&column.name)
-    );
-    let problem = "the column counts up like a row number, yet it predicts the target";
-    Err(DataError::new(problem, fix).in_column(&column.name))
+    let name = &column.name;
+    Err(DataError::new("the column counts up like a row number, yet it predicts the target", "")
+        .advise("If it numbers the rows", Advice::new("ignore", name))
+        .advise("If it is a measurement or the time", Advice::for_column("types", name, "number"))
+        .in_column(name))
 }
 
 /// Whether a target moves as a smooth function does. In a sorted sample, two steps in a row differ

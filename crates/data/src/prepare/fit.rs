@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::sample::Sample;
 use super::select::names_rows;
 use crate::encoder::{Encoder, Quantity, Target};
-use crate::error::{DataError, Result, quoted};
+use crate::error::{Advice, DataError, Result, quoted};
 use crate::feature::{Feature, FeatureKind, MISSING_LEVEL};
 use crate::limits::{MAX_CLASSES, MAX_LEVELS};
 use crate::spec::{ColumnType, DatasetSpec};
@@ -86,8 +86,9 @@ fn category(column: &Column, rows: &[usize], weight: impl Fn(usize) -> f64) -> R
     let mut levels = present_levels(column, rows, MAX_LEVELS).map_err(|found| {
         DataError::new(
             format!("the category has {}, and the limit is {MAX_LEVELS}", count(found, "level")),
-            "Merge its rare levels, list it in `ignore`, or make it the `group`",
+            "Merge its rare levels, or make it the `group`",
         )
+        .advise("To leave it out", Advice::new("ignore", &column.name))
         .in_column(&column.name)
     })?;
     if mass[blank] > 0.0 && !levels.iter().any(|level| level == MISSING_LEVEL) {

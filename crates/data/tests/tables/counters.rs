@@ -88,7 +88,7 @@ fn a_predictor_on_an_even_grid_stays_or_gets_a_message() {
     assert_eq!(features(&beside("x", |at| at, &[7.0; ROWS], &wave)), ["x"]);
 
     let doubtful = || beside("x", |at| at, &uniform(1), &wave);
-    doubtful().refuses(&["column \"x\"", "`ignore`", "types = { \"x\" = \"number\" }"]);
+    doubtful().refuses(&["column \"x\"", "ignore = [\"x\"]", "types = { \"x\" = \"number\" }"]);
     let typed = doubtful().with(|spec| spec.types = [("X".into(), ColumnType::Number)].into());
     assert_eq!(features(&typed), ["x", "z"]);
     let ignored = doubtful().with(|spec| spec.features = FeatureChoice::Ignore(strings(["x"])));

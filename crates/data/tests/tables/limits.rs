@@ -26,7 +26,7 @@ fn levels_and_classes() {
     let sites =
         |levels: usize| study(table("site,x,y", 2 * levels, |at| format!("s{},{at}.5,1", at / 2)));
     assert_eq!(sites(MAX_LEVELS).load().encoder.width(), MAX_LEVELS + 1);
-    sites(MAX_LEVELS + 1).refuses(&["column \"site\"", "2,001 levels", "`ignore`"]);
+    sites(MAX_LEVELS + 1).refuses(&["column \"site\"", "2,001 levels", "ignore = [\"site\"]"]);
     sites(MAX_LEVELS + 1).with(|spec| spec.group = Grouping::Column("site".into())).load();
 
     let classes = |classes| sites(classes).with(|spec| spec.targets = strings(["site"]));
