@@ -46,11 +46,8 @@ fn read_iso(text: &str) -> Option<f64> {
     let &[y0 @ b'1'..=b'2', y1, y2, y3, b'-', m0, m1, b'-', d0, d1] = text.as_bytes() else {
         return None;
     };
-    let number = |digits: &[u8]| {
-        digits.iter().try_fold(0, |sum, &digit| Some(sum * 10 + char::from(digit).to_digit(10)?))
-    };
-    let year = number(&[y0, y1, y2, y3])? as i32;
-    NaiveDate::from_ymd_opt(year, number(&[m0, m1])?, number(&[d0, d1])?).map(days)
+    let year = digits([y0, y1, y2, y3])? as i32;
+    NaiveDate::from_ymd_opt(year, digits([m0, m1])?, digits([d0, d1])?).map(days)
 }
 
 /// The date that a number spells as YYYYMMDD.
@@ -110,7 +107,9 @@ pub(super) fn full_year(year: u32, first_year: i32) -> i32 {
 /// The number, from 1, of the name that starts with a word of three letters or more.
 fn number_in(names: &[&str], word: &str) -> Option<u32> {
     let starts = |name: &str| name.get(..word.len()).is_some_and(|s| s.eq_ignore_ascii_case(word));
-    (1..).zip(names).find(|(_, name)| word.len() >= 3 && starts(name)).map(|(number, _)| number)
+    let initial = word.bytes().next().filter(|_| word.len() >= 3)?.to_ascii_lowercase();
+    let found = names.iter().position(|name| name.as_bytes()[0] == initial && starts(name));
+    found.map(|at| at as u32 + 1)
 }
 
 /// The first day of `2000Q1`, `2000M01` or the ISO week `2020-W02`.

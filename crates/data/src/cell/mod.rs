@@ -75,6 +75,10 @@ pub(crate) fn trim(text: &str) -> &str {
     {
         return text;
     }
+    trim_padded(text)
+}
+
+fn trim_padded(text: &str) -> &str {
     let trimmed = text.trim_matches(|c: char| {
         c.is_whitespace() || matches!(c, '\0' | '\x1a' | '\u{200b}' | '\u{feff}')
     });

@@ -22,7 +22,11 @@ pub(crate) enum Unit {
 /// A number as programs write it. It may be infinite or NaN.
 #[inline]
 pub(crate) fn plain(text: impl AsRef<[u8]>) -> Option<f64> {
-    fast_float2::parse(text).ok()
+    match text.as_ref() {
+        // Flags and zeros fill many tables.
+        &[digit @ b'0'..=b'9'] => Some(f64::from(digit - b'0')),
+        text => fast_float2::parse(text).ok(),
+    }
 }
 
 /// A number's value with a decimal point and with a decimal comma. It may be infinite.

@@ -14,9 +14,9 @@ const ZONES: [(&str, i8); 29] = [
 
 /// What stands before a cell's time, and the time with all that follows it.
 pub(super) fn split(text: &str) -> Option<(&str, &str)> {
-    Some(
-        text.split_at(text[..text.find(':')?].trim_end_matches(|c: char| c.is_ascii_digit()).len()),
-    )
+    let colon = text.bytes().position(|byte| byte == b':')?;
+    let hour = text.as_bytes()[..colon].iter().rev().take_while(|byte| byte.is_ascii_digit());
+    Some(text.split_at(colon - hour.count()))
 }
 
 /// What follows the digits of a time.
@@ -51,15 +51,24 @@ pub(super) fn of_day(text: &str, is_iso: bool) -> Option<f64> {
 
 /// `h:mm` or `h:mm:ss`, whose seconds may have a fraction, in seconds.
 pub(super) fn seconds(text: &str) -> Option<f64> {
-    let (hours, rest) = text.split_once(':')?;
-    let (minutes, rest) = rest.split_once(':').unwrap_or((rest, "00"));
-    let (seconds, fraction) = rest.split_once(['.', ',']).unwrap_or((rest, "0"));
-    let sixtieths = |text: &str| digits(text).filter(|&value| text.len() == 2 && value < 60);
-    let fraction = f64::from(digits(fraction)?) / 10f64.powi(fraction.len() as i32);
+    let (hours, rest) = text.as_bytes().split_at(text.bytes().position(|byte| byte == b':')?);
+    let (minutes, seconds, fraction) = match *rest {
+        [b':', m0, m1] => ([m0, m1], *b"00", &b"0"[..]),
+        [b':', m0, m1, b':', s0, s1] => ([m0, m1], [s0, s1], &b"0"[..]),
+        [b':', m0, m1, b':', s0, s1, b'.' | b',', ref fraction @ ..] => {
+            ([m0, m1], [s0, s1], fraction)
+        }
+        _ => return None,
+    };
+    let sixtieths = |pair| digits(pair).filter(|&value| value < 60);
+    let fraction = f64::from(digits(fraction)?) / f64::from(10_u32.pow(fraction.len() as u32));
     let within_hour = sixtieths(minutes)? * 60 + sixtieths(seconds)?;
     Some(f64::from(digits(hours)?) * 3600.0 + f64::from(within_hour) + fraction)
 }
 
-pub(super) fn digits(text: &str) -> Option<u32> {
-    text.parse().ok().filter(|_| !text.starts_with('+'))
+/// The value of one to nine digits.
+#[inline]
+pub(super) fn digits(text: impl AsRef<[u8]>) -> Option<u32> {
+    let text = Some(text.as_ref()).filter(|text| (1..=9).contains(&text.len()))?;
+    text.iter().try_fold(0, |sum, &digit| Some(sum * 10 + char::from(digit).to_digit(10)?))
 }

@@ -34,11 +34,17 @@ impl Years {
     /// training. Of equal spans, the latest that ends before 2050 wins.
     pub fn first_year(&self, order: usize, trained: Option<[f64; 2]>) -> i32 {
         let short = self.short[usize::from(order == DateOrder::YearFirst as usize)];
+        if short == 0 {
+            return FIRST_YEAR;
+        }
         let short: Vec<u32> = (0..100).filter(|year| short >> year & 1 == 1).collect();
         let known = self.full.into_iter().chain(trained).flatten();
         let known = known.map(|days| 1970 + (days / 365.25).floor() as i32);
         let rank = |&first: &i32| {
-            let years = short.iter().map(|&year| full_year(year, first)).chain(known.clone());
+            // The earliest and the latest year are neighbours on the circle of a hundred.
+            let turn = short.partition_point(|&year| year < first as u32 % 100);
+            let ends = [turn, turn + short.len() - 1].map(|at| short[at % short.len()]);
+            let years = ends.into_iter().map(|year| full_year(year, first)).chain(known.clone());
             let span = years.clone().max().zip(years.min()).map(|(to, from)| to - from);
             (span, first > FIRST_YEAR, first.abs_diff(FIRST_YEAR))
         };
@@ -53,8 +59,9 @@ fn short_year(text: &str) -> Option<[u32; 2]> {
         return None;
     }
     let date = time::split(text).map_or(text, |(date, _)| date);
-    let mut numbers = date.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty());
-    let short = |run: &str| time::digits(run).filter(|_| run.len() <= 2);
+    let mut numbers =
+        date.as_bytes().split(|byte| !byte.is_ascii_digit()).filter(|run| !run.is_empty());
+    let short = |run: &[u8]| time::digits(run).filter(|_| run.len() <= 2);
     let last = short(numbers.next_back()?)?;
     let first = numbers.next().map_or(Some(last), short)?;
     // Beside a month's name, the year comes last.

@@ -58,7 +58,8 @@ pub(super) fn check(column: &Column, lines: &[u64], is_target: bool) -> Result<(
     };
     let row = column.values.iter().position(|&value| value == level as f64).unwrap_or(0);
     let problem = format!("{} {problem}, as are other cells", quoted(&column.levels[level]));
-    let error = DataError::new(problem, fix).or_retype(Some(&column.name), "category");
+    let may_be_levels = (form != Form::UnclearTime).then_some(column.name.as_str());
+    let error = DataError::new(problem, fix).or_retype(may_be_levels, "category");
     Err(error.on_line(lines[row]).in_column(&column.name))
 }
 

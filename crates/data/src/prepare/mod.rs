@@ -17,3 +17,4 @@ pub(crate) mod split;
 mod sums;
 pub(crate) mod time;
 mod usable;
+mod values;

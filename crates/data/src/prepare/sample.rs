@@ -10,7 +10,6 @@ use crate::error::{DataError, Result};
 use crate::feature::Feature;
 use crate::file::{self, TableFile};
 use crate::notation::Trained;
-use crate::parallel;
 use crate::spec::{ColumnType, DatasetSpec, FeatureChoice, TestSet};
 use crate::summary::{FileSummary, count};
 use crate::table::{Column, Plan, Retained, Survey};
@@ -98,11 +97,11 @@ impl Sample {
                 spellings::merge(column, &sample.lines)?;
             }
         }
-        if let [target] = sample.targets.as_mut_slice()
+        if let [target] = sample.targets.as_slice()
             && !roles.types.contains_key(&roles.targets[0])
-            && has_two_values(target)
+            && sample.has_two_values(target)
         {
-            target.relevel(|_, value| value.to_string());
+            sample.targets[0].relevel(|_, value| value.to_string());
         }
         sample.complete_summary();
         Ok(sample)
@@ -180,23 +179,6 @@ impl Sample {
         Ok(sample)
     }
 
-    /// Refuses cells that read well, but that their column shows to mean something else.
-    fn check_values(&self, plans: &[Plan]) -> Result<()> {
-        let weights = self.weight.as_ref().map(|w| &w.values).filter(|w| w.contains(&0.0));
-        let columns = plans.iter().zip(self.features.iter().chain(&self.targets)).enumerate();
-        let checks =
-            parallel::map(columns, self.numbers() > parallel::LARGE, |(at, (plan, column))| {
-                // A row of weight 0 is absent.
-                let weighted = weights.map(|weights| {
-                    let present = |(&value, &weight)| if weight == 0.0 { f64::NAN } else { value };
-                    column.values.iter().zip(weights).map(present).collect::<Vec<_>>()
-                });
-                let values = weighted.as_ref().unwrap_or(&column.values);
-                plan.check(values, at >= self.features.len(), |row| self.lines[row])
-            });
-        checks.into_iter().collect()
-    }
-
     /// Adds what only the values tell: the number of levels, and the span of dates.
     fn complete_summary(&mut self) {
         let others = [&self.weight, &self.group, &self.id, &self.split].into_iter().flatten();
@@ -261,13 +243,4 @@ fn survey(file: &TableFile, spec: &DatasetSpec, columns: &[usize], memory: u64) 
         return Err(error.on_line(file.layout.line));
     }
     Ok(survey)
-}
-
-/// Whether a column of numbers holds two values, as the labels of two classes do. Two rows alone
-/// are no sign of that.
-fn has_two_values(column: &Column) -> bool {
-    let rows: Vec<usize> = (0..column.values.len()).collect();
-    column.kind == ColumnType::Number
-        && column.distinct(&rows, 3) == 2
-        && column.filled(&rows).nth(2).is_some()
 }

@@ -54,7 +54,7 @@ impl<'a> Conventions<'a> {
 
     /// Refuses a column of cells like `1,3` where the rest of the file speaks against a decimal
     /// comma: it has decimal points, or commas part its cells and no other number has one.
-    pub fn check_lists(&self, column: &Tally) -> Result<()> {
+    pub fn check_lists(&self, column: &Tally, guessed: Option<&str>) -> Result<()> {
         let is_lone = self.separator == Some(Separator::COMMA) && !self.marks[COMMA];
         let is_stated = self.options.decimal == Some(DecimalMark::Comma);
         let has_other_marks =
@@ -62,7 +62,7 @@ impl<'a> Conventions<'a> {
         if is_stated || has_other_marks || !(self.marks[POINT] || is_lone) {
             return Ok(());
         }
-        column.lists.check()
+        column.lists.check(guessed)
     }
 
     /// The column decides, then the rest of the file, then the config, then the training file.

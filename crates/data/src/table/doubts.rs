@@ -70,11 +70,13 @@ impl Lists {
     }
 
     /// The error for a column in which every number with a comma may be a pair of answers.
-    pub fn check(&self) -> Result<()> {
+    /// `guessed` is its name if `types` could help.
+    pub fn check(&self, guessed: Option<&str>) -> Result<()> {
         let Some((line, text)) = self.first.as_ref().filter(|_| !self.has_decimal) else {
             return Ok(());
         };
         Err(DataError::new(format!("{} may be two answers or one number", quoted(text)), "")
+            .or_retype(guessed, "category")
             .advise("If its comma is a decimal mark", Advice::new("decimal", ","))
             .on_line(*line))
     }

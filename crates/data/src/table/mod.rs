@@ -8,6 +8,7 @@ mod column;
 mod conventions;
 mod doubts;
 mod outliers;
+mod plan;
 mod reading;
 mod scan;
 mod spans;
@@ -15,20 +16,21 @@ mod stray;
 mod tally;
 mod votes;
 
-pub(crate) use column::{Column, Plan};
+pub(crate) use column::Column;
 use conventions::Conventions;
+pub(crate) use plan::Plan;
 pub(crate) use reading::Reading;
 use scan::ColumnScan;
 pub(crate) use stray::UNCLEAR_ENDING;
 use tally::Tally;
 
-use crate::cell::{Cell, CellReader};
+use crate::cell::CellReader;
 use crate::error::{DataError, Result, quoted};
 use crate::file::{self, Block, Oddities, Separator, TableFile};
 use crate::limits::{self, MAX_ROWS};
 use crate::notation::Trained;
 use crate::spec::{ColumnType, ReadOptions};
-use crate::summary::{ColumnSummary, FileSummary, count};
+use crate::summary::{FileSummary, count};
 
 /// What the first pass over a file found.
 #[derive(Default)]
@@ -150,72 +152,19 @@ impl Survey {
         let conventions = Conventions::new(tallies.into_iter().flatten(), file, options);
         let plan = |(at, &(position, kind)): (usize, &(usize, Option<ColumnType>))| {
             let name = &file.names[position];
-            self.plan_column(position, name, kind, &conventions, trained.get(at).copied())
+            Plan::new(self, position, name, kind, &conventions, trained.get(at).copied())
                 .map_err(|error| error.in_column(name))
         };
         columns.iter().enumerate().map(plan).collect()
     }
 
-    fn plan_column(
-        &self,
-        position: usize,
-        name: &str,
-        kind: Option<ColumnType>,
-        conventions: &Conventions<'_>,
-        trained: Option<Trained>,
-    ) -> Result<Plan> {
-        let (tally, reader) = (self.tally(position), &self.readers[position]);
-        let (guessed, kind) =
-            (kind.is_none().then_some(name), kind.unwrap_or_else(|| tally.guess()));
-        if kind == ColumnType::Number {
-            tally.clocks.check()?;
-            doubts::check_dashes(tally, reader, name)?;
-            if trained.map_or(guessed.is_some(), |trained| !trained.has_decimal_comma()) {
-                conventions.check_lists(tally).map_err(|e| e.or_retype(guessed, "category"))?;
-            }
-        }
-        // Version numbers pass for dates.
-        let guessed_date = guessed.filter(|_| kind == ColumnType::Date);
-        let (reading, as_trained) = guessed_date
-            .map_or(Ok(()), |name| tally.short_months.check(name))
-            .and_then(|()| Reading::settle(kind, tally, conventions, trained))
-            .map_err(|error| error.or_retype(guessed_date, "category"))?;
-        let is_open = !reader.lists_as_na("NA") && matches!(reader.read("NA"), Cell::Blank);
-        Ok(Plan {
-            position,
-            name: name.to_owned(),
-            reading,
-            reader: reader.clone(),
-            guessed: guessed.is_some(),
-            is_coarse: tally.is_coarse(),
-            bare_na: tally.spellings.iter().find(|s| is_open && s.text == "NA").map(|na| na.line),
-            notation: reading.notation(tally),
-            trained,
-            as_trained,
-        })
-    }
-
     pub fn summary(&self, file: &TableFile, path: String, plans: &[Plan]) -> FileSummary {
-        let column = |Plan { position, name, reading, reader, as_trained, .. }: &Plan| {
-            let tally = self.tally(*position);
-            let blanks = tally.spellings.iter().filter(|blank| match reading {
-                Reading::Category => matches!(reader.read(&blank.text), Cell::Blank),
-                _ => reading.value(&blank.text, reader).is_some_and(f64::is_nan),
-            });
-            ColumnSummary {
-                name: name.clone(),
-                kind: reading.kind(),
-                blanks: tally.empty + blanks.clone().map(|blank| blank.cells).sum::<usize>(),
-                blank_spellings: blanks.map(|blank| blank.text.clone()).collect(),
-                detail: reading.describe(tally, *as_trained),
-            }
-        };
         let above = file.layout.line as usize - 1;
         let above = (above > 0).then(|| format!("{} above the header", count(above, "line")));
         FileSummary {
             path: file.sheet.iter().fold(path, |path, sheet| format!("{path}, sheet {sheet}")),
             rows: self.rows,
-            columns: plans.iter().map(column).collect(),
+            columns: plans.iter().map(|plan| plan.summary(self.tally(plan.position))).collect(),
             skipped: above.into_iter().chain(self.oddities.describe_skipped()).collect(),
         }
     }

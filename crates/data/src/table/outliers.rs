@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use super::column::Plan;
+use super::plan::Plan;
 use crate::error::{Advice, DataError};
 
 /// The jump that exposes a value like 999.
@@ -14,7 +14,7 @@ const CODE_JUMP: f64 = 3.0;
 /// The least jump that exposes any value of a target, where one slip spoils the whole fit.
 const TARGET_JUMP: f64 = 5.0;
 /// The same for a feature, whose levels may have been chosen far apart.
-const FEATURE_JUMP: f64 = 100.0;
+const FEATURE_JUMP: f64 = 300.0;
 /// The jump to a fill value like 1e30. No other counts in a row to predict, which may lie as far
 /// out as the user likes, or among rows too few to show a tail.
 const FILL_JUMP: f64 = 1e15;
@@ -26,18 +26,24 @@ const TAIL: usize = 20;
 
 /// Refuses far values that `keep` does not list. The error comes with the row of the first.
 pub(super) fn check(plan: &Plan, all: &[f64], is_target: bool) -> Result<(), (usize, DataError)> {
-    let counts = |value: &f64| !value.is_nan() && !plan.reader.is_kept(*value);
     let trained = plan.trained.map(|trained| trained.range);
-    let values = all.iter().copied().chain(trained.into_iter().flatten()).filter(counts);
-    let (centre, typical) = match trained {
-        Some([low, high]) => (low.midpoint(high), (high - low) / 2.0),
-        None => centre_and_spread(all.iter().step_by(all.len() / 128 + 1).copied().filter(counts)),
-    };
     let jump = match (trained, is_target) {
         (None, _) if all.len() < FEW_ROWS => FILL_JUMP,
         (_, true) => TARGET_JUMP,
         (None, false) => FEATURE_JUMP,
         (Some(_), false) => FILL_JUMP,
+    };
+    if is_compact(all, trained, jump) {
+        return Ok(());
+    }
+    let counts = |value: &f64| !value.is_nan() && !plan.reader.is_kept(*value);
+    let values = all.iter().copied().chain(trained.into_iter().flatten()).filter(counts);
+    let (centre, typical) = match trained {
+        Some([low, high]) => (low.midpoint(high), (high - low) / 2.0),
+        None => {
+            let sample = all.iter().step_by(all.len() / 128 + 1).copied();
+            centre_and_spread(sample.chain(first_different(all)).filter(counts))
+        }
     };
     let mut far = far_values(values.clone(), centre, typical, jump);
     far.retain(|value| trained.is_none_or(|[low, high]| !(low..=high).contains(value)));
@@ -46,15 +52,42 @@ pub(super) fn check(plan: &Plan, all: &[f64], is_target: bool) -> Result<(), (us
     };
     let [low, high] = range(values.filter(|value| !far.contains(value))).map(spell);
     let problem = format!("{} is far from the other values, {low} to {high}", spell(all[row]));
-    // A code such as 99 is an ordinary value in other columns.
-    let column =
-        (!far.iter().all(|&value| value <= -999.0 && is_code(value))).then_some(&plan.name);
+    // A file has one negative code for all its columns, but elsewhere 99 may be an ordinary value.
+    let recurs = |value: f64| all.iter().filter(|&&other| other == value).count() > 1;
+    let is_shared = far.iter().all(|&value| value <= -100.0 && (is_code(value) || recurs(value)));
+    let column = (!is_shared).then_some(&plan.name);
     let values: Vec<String> = far.into_iter().map(spell).collect();
     let advice = |key| Advice { key, column: column.cloned(), values: values.clone() };
     let error = DataError::new(problem, "")
         .advise("Correct the cell or, if it marks a missing value", advice("na"))
         .advise("If it is a true value", advice("keep"));
     Err((row, error))
+}
+
+/// Whether a quick look shows that nothing is far, as it does in most columns.
+fn is_compact(all: &[f64], trained: Option<[f64; 2]>, least_jump: f64) -> bool {
+    let [low, high] = range(all.iter().copied());
+    let typical = match trained {
+        Some([low, high]) => (high - low) / 2.0,
+        None => centre_and_spread(first_different(all).into_iter()).1,
+    };
+    let [from, to] = trained.map_or([low, high], |[from, to]| [from.min(low), to.max(high)]);
+    to - from <= least_jump * typical && !is_code(low) && !is_code(high)
+}
+
+/// A few different values, which every column offers however sparse it is.
+fn first_different(all: &[f64]) -> Vec<f64> {
+    const FEW: usize = 7;
+    let mut found = Vec::with_capacity(FEW);
+    for run in all.chunk_by(|a, b| a == b) {
+        if !run[0].is_nan() && !found.contains(&run[0]) {
+            found.push(run[0]);
+        }
+        if found.len() == FEW {
+            break;
+        }
+    }
+    found
 }
 
 fn far_values(
@@ -73,8 +106,7 @@ fn far_values(
     {
         return vec![low];
     }
-    let reach = (high - centre).max(centre - low);
-    if typical == 0.0 || !(reach > least_jump * typical || is_code(low) || is_code(high)) {
+    if typical == 0.0 {
         return Vec::new();
     }
     let farthest = farthest(values, centre, typical);
@@ -135,6 +167,9 @@ fn range(values: impl Iterator<Item = f64>) -> [f64; 2] {
 fn is_code(value: f64) -> bool {
     const LIMITS: [f64; 6] =
         [32_767.0, 32_768.0, 65_535.0, 2_147_483_647.0, 2_147_483_648.0, 4_294_967_295.0];
+    if value.abs() < 9.0 {
+        return false;
+    }
     let text = value.abs().to_string();
     let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
     let repeats = |digit| whole.chars().chain(fraction.chars()).all(|c| c == digit);

@@ -2,7 +2,8 @@
 
 use polars::prelude::PlHashMap;
 
-use super::column::{Column, Plan};
+use super::column::Column;
+use super::plan::Plan;
 use super::reading::Reading;
 use super::tally::Tally;
 use crate::cell::{self, Cell, CellReader};
@@ -100,11 +101,17 @@ fn tally_text(tally: &mut Tally, block: &Block, position: usize, reader: &CellRe
     let mut column = Column { kind: ColumnType::Category, ..Column::default() };
     let mut known = PlHashMap::default();
     for (row, text) in block.column(position).enumerate() {
+        let mut is_new = false;
         let (cell, level) = *known.entry(text).or_insert_with(|| {
+            is_new = true;
             let cell = reader.read(text);
             (cell, column.level_of(cell, text))
         });
-        tally.add(cell, text, reader, || block.line(row));
+        if is_new || !matches!(cell, Cell::Text) {
+            tally.add(cell, text, reader, || block.line(row));
+        } else {
+            tally.cells += 1;
+        }
         column.values.push(level);
     }
     column

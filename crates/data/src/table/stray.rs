@@ -1,6 +1,6 @@
 //! Why a cell does not fit its column, and what would mend that.
 
-use super::column::Plan;
+use super::plan::Plan;
 use super::reading::Reading;
 use crate::cell::{self, Cell, date};
 use crate::error::{Advice, DataError, quoted};

@@ -64,7 +64,7 @@ impl Distinct {
     fn insert(&mut self, key: impl FnOnce() -> u64) {
         if self.0.len() < Self::ENOUGH {
             let key = key();
-            if !self.0.contains(&key) {
+            if self.0.first() != Some(&key) && !self.0.contains(&key) {
                 self.0.push(key);
             }
         }

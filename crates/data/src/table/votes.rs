@@ -19,7 +19,7 @@ pub(crate) struct Votes {
 
 impl Votes {
     /// Returns whether the cell is ambiguous.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(
         &mut self,
         readings: Readings,

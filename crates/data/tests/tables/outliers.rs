@@ -41,6 +41,18 @@ fn a_code_is_found_in_most_rows_in_a_wide_column_and_in_a_family() {
 }
 
 #[test]
+fn a_negative_value_that_recurs_far_out_is_advised_for_every_column() {
+    spoilt("y,x", "-2000", 10).refuses(&[r#"na = ["-2000"]"#]);
+    spoilt("y,x", "-2000", 100).refuses(&[r#"na = { "y" = ["-2000"] }"#]);
+}
+
+#[test]
+fn a_fill_value_is_found_in_a_sparse_column() {
+    let cell = |at| ["1", "2", "1e30"].get(at / 7).filter(|_| at % 7 == 1).unwrap_or(&"0");
+    study(table("x,y", 5000, |at| format!("{},{at}", cell(at)))).refuses(&["line 17", "1e30"]);
+}
+
+#[test]
 fn a_wild_target_is_refused_unless_its_row_is_absent() {
     for slip in ["2140", "-2140"] {
         spoilt("y,x", slip, 100).refuses(&["line 7", "column \"y\"", slip]);
