@@ -42,8 +42,9 @@ impl Groups {
         if std::mem::take(&mut self.is_closed) {
             self.starts.push(self.sums.clone());
         }
-        if row.name() != self.run.0 {
-            row.name().clone_into(&mut self.run.0);
+        let name = row.name();
+        if !name.bytes().eq(self.run.0.bytes()) {
+            name.clone_into(&mut self.run.0);
             self.run.1.clone_from(&self.sums);
         }
         self.sums.add(row.numbers);
@@ -66,8 +67,8 @@ impl Groups {
     /// Whether a row follows several of one name, and has no name or that name with more to it.
     pub fn is_footer(&self, row: &Row<'_>) -> bool {
         let (name, above) = (row.name(), self.run.0.as_str());
-        self.sums.rows > self.run.1.rows + 1
-            && !above.is_empty()
+        !above.is_empty()
+            && self.sums.rows > self.run.1.rows + 1
             && (name.is_empty() || (name.len() > above.len() && name.contains(above)))
     }
 
@@ -89,22 +90,27 @@ impl Groups {
 
     /// Every row is put to this test, so it asks for more digits than chance gives in a large file.
     pub fn summed_without_label(&self, row: &Row<'_>) -> Option<usize> {
+        const SLACK: f64 = 1e-4;
         let has_summaries = self.count() > 1 || self.is_closed;
+        let (is_large, stands_out) = (self.sums.is_exceeded(row.numbers, 2.5), row.stands_out());
         let is_summary = |&(_, start): &(usize, &Sums)| {
+            if !(is_large || (stands_out && self.sums.may_match(start, row.numbers, SLACK))) {
+                return false;
+            }
             let rows = self.sums.rows - start.rows;
-            let total = self.sums.as_total(start, row.numbers, 1e-4);
+            let total = self.sums.as_total(start, row.numbers, SLACK);
             // A sum that is far larger than its terms is no chance.
             let digits = match total.excess {
                 4.0.. if total.is_full() => 2.0,
                 2.5.. if total.is_full() => 3.0,
                 2.5.. => 4.0,
-                _ if !(total.is_full() && rows > 1 && row.stands_out()) => f64::INFINITY,
+                _ if !(total.is_full() && rows > 1 && stands_out) => f64::INFINITY,
                 _ if has_summaries => 4.0,
                 _ => 8.0,
             };
             // Equal rows are their own mean.
             total.has(digits)
-                || (rows > 2 && row.stands_out() && !row.repeats() && {
+                || (rows > 2 && stands_out && !row.repeats() && {
                     let mean = self.sums.as_mean(start, row.numbers);
                     mean.is_full() && mean.has(if has_summaries { 6.0 } else { 8.0 })
                 })

@@ -7,6 +7,9 @@ use crate::cell::{Cell, CellReader};
 pub(super) type Number = [f64; 2];
 
 pub(super) fn number(cell: &str) -> Number {
+    if cell.starts_with(|c: char| c.is_ascii_alphabetic()) {
+        return [f64::NAN; 2];
+    }
     match CellReader::default().read(cell) {
         Cell::Number([point, comma, ..], _) if !point.is_infinite() => [point, comma],
         _ => [f64::NAN; 2],
@@ -103,6 +106,21 @@ impl Sums {
     pub fn totals(&self, divisor: f64) -> Vec<Number> {
         let total = |sum: Sum| if sum.terms > 0.0 { sum.total / divisor } else { f64::NAN };
         self.columns.iter().map(|sums| sums.map(total)).collect()
+    }
+
+    /// Whether a row has a number that is this many times larger than any in its column.
+    pub fn is_exceeded(&self, row: &[Number], times: f64) -> bool {
+        let mut pairs = self.columns.as_flattened().iter().zip(row.as_flattened());
+        pairs.any(|(sum, value)| {
+            sum.terms > 0.0 && value.abs() >= times * sum.largest().max(f64::MIN_POSITIVE)
+        })
+    }
+
+    /// Whether the first few numbers of a row could be totals, which for most rows they cannot.
+    pub fn may_match(&self, since: &Self, row: &[Number], slack: f64) -> bool {
+        let mut numbers = row.iter().enumerate().filter(|(_, number)| is_number(number));
+        let end = numbers.nth(2).map_or(row.len(), |(at, _)| at + 1);
+        self.as_total(since, &row[..end], slack).is_full()
     }
 
     /// Compares a row with the sums of the rows after `since`. A total may be off by the share
