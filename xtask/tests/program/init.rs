@@ -81,7 +81,8 @@ fn advised(run: &Run) -> Vec<Vec<String>> {
 
 #[test]
 fn every_advised_flag_works_and_becomes_a_key() {
-    let cases: [(fn(usize) -> String, &str, usize); 7] = [
+    type Column = fn(usize) -> String;
+    let cases: [(Column, &str, usize); 7] = [
         (|at| at.to_string(), "-9999", 2),
         (|at| (at % 5).to_string(), "99", 2),
         (|at| at.to_string(), "<0.5", 1),
