@@ -16,8 +16,6 @@ pub struct PendingFile {
     destination: PathBuf,
 }
 
-pub use PendingFile as Draft;
-
 /// A [`PendingFile`] whose contents have reached the disk.
 pub struct SyncedFile {
     path: TempPath,

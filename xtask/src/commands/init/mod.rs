@@ -10,7 +10,7 @@ use ridgebook_data::{DatasetSpec, FeatureChoice, Grouping, Inspection, inspect};
 
 use super::Exit;
 use crate::config::DatasetConfig;
-use crate::storage::atomic::{self, Draft, cannot_write, folder_of};
+use crate::storage::atomic::{self, PendingFile, cannot_write, folder_of};
 use crate::storage::read_if_present;
 use crate::study::{DEFAULT_CONFIG, command, folder_name};
 use crate::terminal::{counted, say};
@@ -46,7 +46,7 @@ impl Init {
             anyhow!(error.message(|advice| format!("pass `{}`", keys::flags(advice))))
         })?;
         let text = self.config_text(&path_from(folder_of(config), &self.data)?, &spec, &found);
-        Draft::holding(config, text.as_bytes())?.commit_new()?;
+        PendingFile::holding(config, text.as_bytes())?.commit_new()?;
         ignore_outputs(config)?;
         say!(
             "{}\n\nWrote {}. Next, run:\n\n  {}",
