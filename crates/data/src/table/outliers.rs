@@ -21,6 +21,8 @@ const FILL_JUMP: f64 = 1e15;
 const FEW_ROWS: usize = 10;
 /// The most different values that are far together. More make a second mode.
 const MOST_FAR: usize = 8;
+/// The most different values that an experimenter may have chosen.
+const MOST_LEVELS: usize = 20;
 /// The number of distances, behind a jump, that show how heavy the tail is.
 const TAIL: usize = 20;
 
@@ -72,7 +74,7 @@ fn is_compact(all: &[f64], trained: Option<[f64; 2]>, least_jump: f64) -> bool {
         None => centre_and_spread(first_different(all).into_iter()).1,
     };
     let [from, to] = trained.map_or([low, high], |[from, to]| [from.min(low), to.max(high)]);
-    to - from <= least_jump * typical && !is_code(low) && !is_code(high)
+    to - from <= least_jump * typical && !(is_code(low) || is_code(high) || is_round_negative(low))
 }
 
 /// A few different values, which every column offers however sparse it is.
@@ -101,8 +103,9 @@ fn far_values(
     if low < 0.0
         && low < high
         && low != -high
-        && is_code(low)
+        && (is_code(low) || is_round_negative(low))
         && values.clone().all(|value| value == low || value > low / 10.0)
+        && (is_code(low) || recurs_among_measurements(low, values.clone()))
     {
         return vec![low];
     }
@@ -177,6 +180,18 @@ fn is_code(value: f64) -> bool {
         || (whole.len() > 2 && (repeats('8') || repeats('7')))
         || value == -999.25
         || LIMITS.contains(&value.abs())
+}
+
+/// Whether a value is like -200, which instruments write for a failed reading.
+fn is_round_negative(value: f64) -> bool {
+    value < 0.0 && value % 100.0 == 0.0
+}
+
+/// Whether a value recurs in a column that has too many different values to be a designed factor.
+fn recurs_among_measurements(value: f64, values: impl Iterator<Item = f64> + Clone) -> bool {
+    let mut seen = BTreeSet::new();
+    values.clone().filter(|&other| other == value).nth(1).is_some()
+        && values.filter(|other| seen.insert(other.to_bits())).nth(MOST_LEVELS).is_some()
 }
 
 fn spell(value: f64) -> String {

@@ -47,6 +47,19 @@ fn a_negative_value_that_recurs_far_out_is_advised_for_every_column() {
 }
 
 #[test]
+fn a_round_negative_value_that_recurs_among_measurements_is_a_code() {
+    spoilt("x,y", "-200", 10).refuses(&["line 7", r#"na = ["-200"]"#]);
+    let blank = spoilt("x,y", "-200", 10).with(|spec| spec.read.na = strings(["-200"]).into());
+    assert_eq!(blank.load().imputed, 10);
+
+    spoilt("x,y", "-200", 100).load();
+    spoilt("x,y", "-196", 10).load();
+    study(table("volts,y", 100, |at| format!("{},{at}", [-200, 0, 50, 100][at % 4]))).load();
+    study(table("change,y", 100, |at| format!("{},{at}", (3.5 * at as f64 - 130.0).max(-100.0))))
+        .load();
+}
+
+#[test]
 fn a_fill_value_is_found_in_a_sparse_column() {
     let cell = |at| ["1", "2", "1e30"].get(at / 7).filter(|_| at % 7 == 1).unwrap_or(&"0");
     study(table("x,y", 5000, |at| format!("{},{at}", cell(at)))).refuses(&["line 17", "1e30"]);
