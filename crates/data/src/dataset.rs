@@ -4,22 +4,15 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use crate::cells::Cells;
-use crate::encoder::Encoder;
-use crate::error::{DataError, Result};
+use crate::encoder::{Blank, Encoder, UnknownCells};
+use crate::error::Result;
 use crate::feature::FeatureKind::{self, Boolean, Category, Date, Number};
-use crate::limits::check_memory;
-use crate::prepare::encode::{Blank, Gaps, blanks, encode, encode_targets};
-use crate::prepare::fit::fit;
-use crate::prepare::groups::Groups;
-use crate::prepare::partition::Partition;
-use crate::prepare::sample::Sample;
+use crate::memory::{MemoryBudget, WORD};
 use crate::rows::Rows;
 use crate::spec::{DatasetSpec, TestSet};
-use crate::summary::{Summary, count};
-use crate::table::Column;
-
-/// The words that splitting takes for each row: its position, key and group, and a sorted pair.
-const SPLITTING: usize = 5;
+use crate::split::Split;
+use crate::summary::{DatasetSummary, count};
+use crate::table::Table;
 
 /// A data set, encoded and split.
 #[derive(Debug, Clone)]
@@ -36,70 +29,43 @@ pub struct Dataset {
     pub dropped: usize,
     /// Blank feature cells that were filled in.
     pub imputed: usize,
-    pub summary: Summary,
+    pub summary: DatasetSummary,
     /// Whether the test rows are those of another file.
     has_test_file: bool,
-}
-
-/// Encodes the rows of a data set's files, and keeps count.
-struct Assembly<'a> {
-    encoder: &'a Encoder,
-    gaps: Gaps,
-    memory: u64,
-    /// The words in the rows so far.
-    words: usize,
 }
 
 impl Dataset {
     /// Reads the files, whose paths are relative to `base`, within `memory` bytes.
     pub fn load(spec: &DatasetSpec, base: &Path, seed: u64, memory: u64) -> Result<Self> {
-        Self::assemble(spec, base, seed, memory).map_err(|error| error.in_file(&spec.path))
-    }
+        let mut table = Table::read(spec, base, memory)?;
+        let Split { features, train, mut test, times, mut dropped, mut notes, .. } =
+            Split::new(&table, seed)?;
+        let encoder = Encoder::fit(&table, &features, train.rows())?;
 
-    fn assemble(spec: &DatasetSpec, base: &Path, seed: u64, memory: u64) -> Result<Self> {
-        let sample = Sample::read_data(spec, base, memory)?;
-        check_memory(words_in(&sample) + sample.lines.len() * SPLITTING, memory, || {
-            let columns = count(sample.summary.columns.len(), "column");
-            format!("{} of {columns}", count(sample.lines.len(), "row"))
-        })?;
-        let Partition { selection, train, test, times, mut dropped, mut notes } =
-            Partition::new(&sample, spec, seed)?;
-        if train.ids.as_ref().is_some_and(|groups| groups.iter().all(|&group| group == 0)) {
-            let fix = "Choose a column with several values, or remove `group`";
-            return Err(DataError::new("all training rows are in one group", fix).for_key("group"));
+        let (mut files, grouping) = (vec![table.summary().clone()], train.describe());
+        let (budget, mut unknown) = (MemoryBudget::new(memory), UnknownCells::default());
+        check_encoding_fits(&table, &encoder, budget)?;
+        let train = encoder.encode_subset_counting(&table, train, &mut unknown)?;
+        let budget = budget.less(train.bytes() + WORD * times.as_ref().map_or(0, Vec::len));
+        if let TestSet::File(path) = &spec.test {
+            drop(table);
+            table = Table::read_test(spec, base, path, &encoder, budget)?;
+            check_encoding_fits(&table, &encoder, budget)?;
+            let split = Split::all_test(&table, &features, seed)?;
+            (test, dropped) = (split.test, dropped + split.dropped);
+            notes.extend(split.notes);
+            files.push(table.summary().clone());
         }
-        let features = &selection.features;
-        let encoder = fit(&sample, features, &train.rows, spec)?;
-        notes.extend(selection.notes());
-        let (mut files, grouping) = (vec![sample.summary.clone()], train.describe());
-
-        let mut assembly = Assembly { encoder: &encoder, gaps: Gaps::default(), memory, words: 0 };
-        let train = assembly.rows(&sample, features, train)?;
-        let tested = match &spec.test {
-            TestSet::None => None,
-            TestSet::File(path) => {
-                drop(sample);
-                let mut read = || {
-                    let left = memory.saturating_sub(8 * assembly.words as u64);
-                    let sample = Sample::read_test(spec, base, path, &encoder, left)?;
-                    let part = Partition::of_test_file(&sample, spec, seed)?;
-                    dropped += part.dropped;
-                    notes.extend(part.notes);
-                    files.push(sample.summary.clone());
-                    let test = assembly.test_rows(&sample, &part.selection.features, part.test)?;
-                    with_cells(test, sample)
-                };
-                Some(read().map_err(|error| error.in_file(path))?)
-            }
-            _ => Some(with_cells(assembly.test_rows(&sample, features, test)?, sample)?),
+        let test_blanks = encoder.blanks(&table, test.rows())?;
+        let (test, test_cells) = if test.rows().is_empty() {
+            (None, None)
+        } else {
+            let test = encoder.encode_subset_counting(&table, test, &mut unknown)?;
+            let budget = budget.less(test.bytes() + size_of_val(&test_blanks[..]));
+            let cells = table.into_cells(&test.lines, budget)?;
+            (Some(test), cells)
         };
-        let (test, test_cells, test_blanks) = tested
-            .map_or_else(Default::default, |(rows, cells, blanks)| {
-                (Some(rows), Some(cells), blanks)
-            });
-        let gaps = assembly.gaps;
-        notes.extend(gaps.notes());
-        notes.push(grouping);
+        notes.extend(unknown.notes().into_iter().chain([grouping]));
         Ok(Self {
             encoder,
             train,
@@ -108,18 +74,19 @@ impl Dataset {
             test_blanks,
             times,
             dropped,
-            imputed: gaps.blanks,
-            summary: Summary { files, notes },
+            imputed: unknown.blanks,
+            summary: DatasetSummary { files, notes },
             has_test_file: matches!(spec.test, TestSet::File(_)),
         })
     }
 
     /// The memory that the data set holds.
     pub fn bytes(&self) -> u64 {
-        let rows: usize = self.test.iter().chain([&self.train]).map(Rows::words).sum();
-        let words = rows + self.times.as_ref().map_or(0, Vec::len) + 2 * self.test_blanks.len();
+        let rows: usize = self.test.iter().chain([&self.train]).map(Rows::bytes).sum();
+        let others =
+            WORD * self.times.as_ref().map_or(0, Vec::len) + size_of_val(&self.test_blanks[..]);
         let cells = self.test_cells.iter().flat_map(Cells::rows).flatten();
-        (8 * words + cells.map(|cell| 8 + cell.len()).sum::<usize>()) as u64
+        (rows + others + cells.map(|cell| WORD + cell.len()).sum::<usize>()) as u64
     }
 
     /// Writes, as CSV, the side of each row of the data file that is used.
@@ -137,22 +104,8 @@ impl Dataset {
         out.flush()
     }
 
-    /// Other rows under the same preprocessing.
-    pub fn with_rows(&self, train: Rows, test: Rows) -> Self {
-        Self {
-            encoder: self.encoder.clone(),
-            train,
-            test: Some(test),
-            test_cells: None,
-            test_blanks: Vec::new(),
-            times: None,
-            summary: self.summary.clone(),
-            ..*self
-        }
-    }
-
-    /// One or two sentences on the preprocessing, for a report. The arguments are those of
-    /// [`Encoder::scaling`].
+    /// One or two sentences on the preprocessing, for a report. `standardize` and `centre` say
+    /// whether the model scales and shifts its numeric features.
     pub fn preprocessing(&self, standardize: bool, centre: bool) -> String {
         let has =
             |kind: fn(&FeatureKind) -> bool| self.encoder.features.iter().any(|f| kind(&f.kind));
@@ -188,56 +141,15 @@ impl Dataset {
     }
 }
 
-impl Assembly<'_> {
-    fn rows(&mut self, sample: &Sample, features: &[&Column], groups: Groups) -> Result<Rows> {
-        let Groups { rows, ids, keys, .. } = groups;
-        let width = self.encoder.width() + self.encoder.target.width();
-        // Beside its columns, a row has a line, a key, and perhaps a class, a weight and a group.
-        let needed = words_in(sample) + self.words + rows.len() * (width + 5);
-        check_memory(needed, self.memory, || {
-            format!("{} of {}", count(sample.lines.len(), "row"), count(width, "encoded column"))
-        })?;
-        let (y, classes) = encode_targets(&self.encoder.target, sample, &rows)?;
-        let rows = Rows {
-            x: encode(&self.encoder.features, features, &rows, &mut self.gaps),
-            y,
-            classes,
-            weights: sample.weight.as_ref().map(|weight| weight.filled(&rows).collect()),
-            groups: ids,
-            lines: rows.into_iter().map(|row| sample.lines[row]).collect(),
-            keys,
-        };
-        self.words += rows.words();
-        Ok(rows)
-    }
-
-    fn test_rows(
-        &mut self,
-        sample: &Sample,
-        features: &[&Column],
-        groups: Groups,
-    ) -> Result<(Rows, Vec<Blank>)> {
-        let blanks = blanks(&self.encoder.features, features, &groups.rows);
-        Ok((self.rows(sample, features, groups)?, blanks))
-    }
-}
-
-/// Adds the test rows' text, which takes the place of the typed columns in memory.
-fn with_cells(
-    (rows, blanks): (Rows, Vec<Blank>),
-    sample: Sample,
-) -> Result<(Rows, Cells, Vec<Blank>)> {
-    // The braces move the whole sample, so that all but its file is dropped here.
-    let file = { sample }.file;
-    let cells = Cells::read(&file, &rows.lines)?;
-    Ok((rows, cells, blanks))
-}
-
-/// The 8-byte words that typed columns hold, with the names of their levels.
-fn words_in(sample: &Sample) -> usize {
-    /// A name's string, hash and place in a table.
-    const LEVEL: usize = 6;
-    let columns = sample.features.iter().chain(&sample.group).chain(&sample.id);
-    let levels = columns.flat_map(|column| &column.levels);
-    sample.numbers() + levels.map(|name| LEVEL + name.len() / 8).sum::<usize>()
+/// Refuses a table whose encoded rows would not fit beside it.
+pub(crate) fn check_encoding_fits(
+    table: &Table,
+    encoder: &Encoder,
+    budget: MemoryBudget,
+) -> Result<()> {
+    /// Beside its columns, a row has a line and a key, and perhaps a class, weight, group and time.
+    const OTHER_WORDS: usize = 6;
+    let width = encoder.width() + encoder.target.width();
+    let what = || format!("{} of {}", count(table.len(), "row"), count(width, "encoded column"));
+    table.naming(|| budget.check(table.bytes() + WORD * table.len() * (width + OTHER_WORDS), what))
 }

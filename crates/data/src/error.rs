@@ -19,7 +19,7 @@ struct Details {
     key: Option<&'static str>,
 }
 
-/// A key of `[datasets.NAME]` that would mend an error. `Display` gives it as a line of the config.
+/// A key of the config that would mend an error. `Display` gives it as a line of the config.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Advice {
     pub key: &'static str,
@@ -31,7 +31,11 @@ pub struct Advice {
 
 impl Advice {
     pub(crate) fn new(key: &'static str, value: &str) -> Self {
-        Self { key, column: None, values: vec![value.to_owned()] }
+        Self::list(key, vec![value.to_owned()])
+    }
+
+    pub(crate) fn list(key: &'static str, values: Vec<String>) -> Self {
+        Self { key, column: None, values }
     }
 
     pub(crate) fn for_column(key: &'static str, column: &str, value: &str) -> Self {

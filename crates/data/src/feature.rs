@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use crate::cell::date::{self, format_date};
 use crate::cell::{self, Cell, CellReader, Unit, Years};
 use crate::error::{DataError, Result, quoted};
+use crate::infer::ColumnFormat;
 use crate::limits::MAX_MAGNITUDE;
 use crate::notation::{Notation, Trained};
 use crate::spec::ColumnType;
-use crate::table::Reading;
 use crate::{levels, names};
 
 /// The name of the level that blanks in a category take.
@@ -18,8 +18,7 @@ pub const MISSING_LEVEL: &str = "(missing)";
 
 /// A feature with its statistics over the weighted training rows.
 ///
-/// Its value is a number, days since 1970 for a date, or a level's index. Saved models hold this
-/// type in a format without field names, so its fields and variants never change order.
+/// Its value is a number, days since 1970 for a date, or a level's index.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Feature {
     pub name: String,
@@ -133,7 +132,7 @@ impl Feature {
             }
             (FeatureKind::Date, _) => (None, "2024-01-31"),
             (FeatureKind::Boolean { .. }, _) => (
-                Reading::Boolean.value(text, &CellReader::default()).filter(|v| !v.is_nan()),
+                ColumnFormat::Boolean.value(text, &CellReader::default()).filter(|v| !v.is_nan()),
                 "true or false",
             ),
         };

@@ -2,22 +2,19 @@
 
 use std::path::Path;
 
+use crate::dataset::check_encoding_fits;
+use crate::encoder::Encoder;
 use crate::error::Result;
+use crate::memory::MemoryBudget;
 use crate::names;
-use crate::prepare::fit::fit;
-use crate::prepare::partition::Partition;
-use crate::prepare::sample::Sample;
-use crate::prepare::select::is_id;
-use crate::prepare::{counter, time};
 use crate::spec::{ColumnType, DatasetSpec};
+use crate::split::{Split, running_number};
 use crate::summary::FileSummary;
-use crate::table::Column;
+use crate::table::{Column, Table, time_axis};
 
-/// The default memory budget of a study.
-const MEMORY: u64 = 4 << 30;
-/// With fewer moments or groups than this, a fifth of them is no test set.
+/// A column with fewer different values than this is neither a time axis nor an identifier.
 const ENOUGH: usize = 5;
-/// What is measured more than once.
+/// The names of things that a study measures more than once.
 const SUBJECTS: [&str; 12] = [
     "subject",
     "patient",
@@ -46,36 +43,42 @@ pub struct Inspection {
     pub time: Option<String>,
     /// A repeated identifier to propose as `group`.
     pub group: Option<String>,
+    /// The rows that a study can use.
+    pub usable_rows: usize,
+    /// The groups in which those are held out, under the proposed `group`.
+    pub independent_groups: usize,
     /// The columns that the defaults leave out, each with the reason.
     pub left_out: Vec<(String, String)>,
 }
 
-/// Looks at a file as a study would read it, and fails where the study would.
-pub fn inspect(spec: &DatasetSpec) -> Result<Inspection> {
-    look(spec).map_err(|error| error.in_file(&spec.path))
-}
+/// Looks at a file as a study with this `memory` would read it, and fails where the study would.
+pub fn inspect(spec: &DatasetSpec, memory: u64) -> Result<Inspection> {
+    let table = Table::read(spec, Path::new(""), memory)?;
+    let Split { mut features, mut left_out, train, .. } = Split::new(&table, 0)?;
+    let rows = train.rows();
 
-fn look(spec: &DatasetSpec) -> Result<Inspection> {
-    let sample = Sample::read_data(spec, Path::new(""), MEMORY)?;
-    let Partition { mut selection, train, .. } = Partition::new(&sample, spec, 0)?;
-    let rows = train.rows;
-
-    let columns = sample.features.iter().map(|column| (column, column.name.as_str(), column.kind));
-    let time = time::choose(columns).filter(|column| is_time_axis(column, &rows));
+    let columns = table.features.iter().map(|column| (column, column.name.as_str(), column.kind));
+    let time = time_axis::choose(columns).filter(|column| is_time_axis(column, rows));
     // A group is no feature, so another feature must remain.
-    let remains = |group: &&Column| selection.features.iter().any(|other| other.name != group.name);
-    let group = sample.features.iter().filter(remains).find(|column| is_repeated_id(column, &rows));
+    let remains = |group: &&Column| features.iter().any(|other| *other != group.name);
+    let candidates = table.features.iter().filter(|_| table.group.is_none());
+    let group = candidates.filter(remains).find(|column| is_repeated_id(column, rows));
     let is_other = |name: &String| group.is_none_or(|group| group.name != *name);
-    selection.features.retain(|column| is_other(&column.name));
-    selection.left_out.retain(|(name, _)| is_other(name));
-    let encoder = fit(&sample, &selection.features, &rows, spec)?;
+    features.retain(is_other);
+    left_out.retain(|(name, _)| is_other(name));
+    let encoder = Encoder::fit(&table, &features, rows)?;
+    check_encoding_fits(&table, &encoder, MemoryBudget::new(memory))?;
+    // A row whose group is blank is a group of its own.
+    let groups_of = |c: &Column| c.distinct(rows, usize::MAX) + rows.len() - c.filled(rows).count();
     Ok(Inspection {
-        targets: sample.targets.iter().map(|target| target.name.clone()).collect(),
+        targets: table.targets.iter().map(|target| target.name.clone()).collect(),
         classes: encoder.target.classes().map(<[String]>::len),
-        file: sample.summary.clone(),
+        file: table.summary().clone(),
         time: time.map(|column| column.name.clone()),
         group: group.map(|column| column.name.clone()),
-        left_out: selection.left_out.into_iter().map(|(name, why)| (name, why.into())).collect(),
+        usable_rows: rows.len(),
+        independent_groups: group.map_or(train.group_count(), groups_of),
+        left_out: left_out.into_iter().map(|(name, why)| (name, why.into())).collect(),
     })
 }
 
@@ -84,7 +87,9 @@ fn is_time_axis(column: &Column, rows: &[usize]) -> bool {
     let in_order =
         || column.filled(rows).is_sorted() || column.filled(rows).is_sorted_by(|a, b| a >= b);
     column.distinct(rows, ENOUGH) == ENOUGH
-        && (column.kind == ColumnType::Date || in_order() || counter::is_running(column, rows))
+        && (column.kind == ColumnType::Date
+            || in_order()
+            || running_number::is_running(column, rows))
 }
 
 fn is_repeated_id(column: &Column, rows: &[usize]) -> bool {
@@ -97,7 +102,7 @@ fn is_repeated_id(column: &Column, rows: &[usize]) -> bool {
         }
         _ => false,
     };
-    (is_subject || is_id(&column.name))
+    (is_subject || names::is_id(&column.name))
         && column.kind != ColumnType::Date
         && column.filled(rows).all(|value| value.fract() == 0.0)
         && (ENOUGH..column.filled(rows).count()).contains(&column.distinct(rows, usize::MAX))

@@ -34,6 +34,18 @@ pub(crate) fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
+/// Whether a name is that of an identifier: `id`, `patient_id`, `PassengerId`. `ID (mm)` is an
+/// inner diameter.
+pub(crate) fn is_id(name: &str) -> bool {
+    let words = words(name);
+    let is_length = |unit: &String| {
+        ["nm", "um", "µm", "μm", "mm", "cm", "m", "in", "inch", "inches", "ft"]
+            .contains(&unit.as_str())
+    };
+    [words.first(), words.last()].into_iter().flatten().any(|word| word == "id")
+        && !words.last().is_some_and(is_length)
+}
+
 /// The exact match, or else the only one that differs in case. `T` and `t` may both be columns.
 pub(crate) fn find(known: &[impl AsRef<str>], name: &str) -> Option<usize> {
     known.iter().position(|candidate| candidate.as_ref() == name).or_else(|| {

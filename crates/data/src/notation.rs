@@ -6,7 +6,7 @@ use crate::cell::Unit;
 use crate::error::DataError;
 use crate::spec::DecimalMark;
 
-/// A convention is an index into a cell's readings. Saved models hold this type.
+/// A convention is an index into a cell's readings.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Notation {
     pub unit: Unit,

@@ -2,7 +2,8 @@
 
 use ndarray::{Array2, Axis};
 
-use crate::prepare::split::Queue;
+use crate::memory::WORD;
+use crate::split::Queue;
 
 /// Encoded rows, in the order of their file.
 #[derive(Debug, Clone, PartialEq)]
@@ -65,11 +66,10 @@ impl Rows {
             .folds(count)
     }
 
-    /// The 8-byte words that the rows hold.
-    pub(crate) fn words(&self) -> usize {
+    /// The memory that the rows hold.
+    pub(crate) fn bytes(&self) -> usize {
         let optional = [self.classes.is_some(), self.weights.is_some(), self.groups.is_some()];
-        self.x.len()
-            + self.y.len()
-            + self.len() * (2 + optional.map(usize::from).iter().sum::<usize>())
+        let vectors = 2 + optional.into_iter().filter(|&is_held| is_held).count();
+        WORD * (self.x.len() + self.y.len() + vectors * self.len())
     }
 }

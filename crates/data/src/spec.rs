@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 /// A file, its targets and how to prepare the rest. Column names match in any letter case.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct DatasetSpec {
+    /// For a table from memory, this is only its name in messages.
     pub path: PathBuf,
     pub targets: Vec<String>,
     pub test: TestSet,

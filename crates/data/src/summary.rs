@@ -9,7 +9,7 @@ use crate::spec::ColumnType;
 
 /// What was read for a data set. `Display` gives a few lines for a terminal.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Summary {
+pub struct DatasetSummary {
     /// The data file, then the test file if there is one.
     pub files: Vec<FileSummary>,
     /// Sentences on what was left out or dropped, the split and the replicate rule.
@@ -40,7 +40,7 @@ pub struct ColumnSummary {
     pub detail: Option<String>,
 }
 
-impl fmt::Display for Summary {
+impl fmt::Display for DatasetSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let files = self.files.iter().map(FileSummary::to_string);
         let notes = self.notes.iter().map(|note| format!("  {note}"));

@@ -34,7 +34,7 @@ pub use variants::Variant;
 
 use crate::names;
 
-const DEFAULT_MEMORY: u64 = 4 << 30;
+pub const DEFAULT_MEMORY: u64 = 4 << 30;
 
 /// The settings that differ from their defaults. Equal values, such as `1` and `1.0`, are spelt alike.
 pub type Settings = BTreeMap<String, String>;

@@ -117,3 +117,32 @@ fn a_pattern_that_would_miss_a_linked_output_folder_is_not_enough() {
     project.run("init d.csv --target y").exits(0);
     assert_eq!(project.read(".gitignore"), "/out/\n*.snap.new\n/out\n");
 }
+
+#[test]
+fn few_groups_are_held_out_in_turn_and_not_set_aside() {
+    for (sites, has_test_set) in [(2, false), (40, false), (50, true)] {
+        let project = Project::empty();
+        let rows = wave(100);
+        let rows =
+            rows.lines().skip(1).zip(0..).map(|(line, at)| format!("s{},{line}\n", at % sites));
+        project.write("d.csv", format!("site,x,z,y\n{}", rows.collect::<String>()));
+        project.run("init d.csv --target y --group site").exits(0);
+        let config = project.read("pipeline.toml");
+        assert_eq!(config.contains("test_fraction"), has_test_set, "{config}");
+        assert_eq!(config.contains(&format!("{sites} independent groups")), !has_test_set);
+        project.write("pipeline.toml", format!("figures = false\n{config}"));
+        project.run("reproduce --accept").exits(0);
+    }
+}
+
+#[test]
+fn a_file_that_is_too_large_gets_advice_on_memory_that_works() {
+    let project = Project::empty();
+    project.write("d.csv", wave(50));
+    project.run("init d.csv --target y --memory 9").exits(2).complains(&["with its unit"]);
+    let refusal = project.run("init d.csv --target y --memory 1KiB").exits(2);
+    let [flags] = &advised(&refusal)[..] else { panic!("{}", refusal.err) };
+    Run::of(project.command("init d.csv --target y").args(flags)).exits(0);
+    assert!(project.read("pipeline.toml").contains(&format!("\nmemory = \"{}\"\n", flags[1])));
+    project.run("status").exits(1);
+}

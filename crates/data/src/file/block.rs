@@ -137,6 +137,11 @@ impl Block {
         self.rows.len()
     }
 
+    /// The length of the text that the rows were split from.
+    pub fn text_bytes(&self) -> usize {
+        self.grid.text.len()
+    }
+
     pub fn line(&self, row: usize) -> u64 {
         self.grid.lines[self.rows[row]]
     }

@@ -10,7 +10,7 @@ use super::source::{Bytes, Format};
 use crate::error::{DataError, Result};
 
 pub(super) struct Columnar {
-    bytes: Bytes,
+    pub bytes: Bytes,
     format: Format,
     schema: ArrowSchemaRef,
     /// The stored columns in the order of the table.

@@ -13,7 +13,7 @@ use polars_arrow::record_batch::RecordBatch;
 use super::source::{Bytes, Format, Reader};
 
 /// The values that are decoded from a Parquet file at once. A row group may hold any number.
-const PARQUET_VALUES: usize = 1 << 21;
+pub(super) const PARQUET_VALUES: usize = 1 << 21;
 
 /// Each item has some rows of the chosen columns.
 pub(super) type Frames = Box<dyn Iterator<Item = PolarsResult<Vec<Series>>> + Send>;

@@ -4,6 +4,7 @@
 //! threads. Only a workbook or a pipe is held whole.
 
 mod block;
+mod buffers;
 mod chunks;
 mod columnar;
 mod frames;
@@ -35,19 +36,17 @@ use source::{Bytes, Format};
 use text::Text;
 use workbook::Workbook;
 
-use crate::error::{DataError, Result, quoted};
+use crate::error::{Advice, DataError, Result};
 use crate::{names, parallel};
 
-/// A chunk's text and cells should stay in a core's cache.
-const CHUNK_BYTES: usize = 1 << 18;
-/// The chunks that are read, and then parsed side by side.
-const WAVE: usize = 16;
 /// The header is sought in this much of a file.
 const HEAD_BYTES: usize = 1 << 21;
 
 /// A file whose header has been found.
 pub(crate) struct TableFile {
     contents: Contents,
+    format: Format,
+    stored_bytes: usize,
     pub layout: Layout,
     /// Each column's name; one without is "column 3".
     pub names: Vec<String>,
@@ -61,6 +60,8 @@ pub(crate) struct TableFile {
     /// The lines of all summary rows, sought once a block gives cause.
     summaries: OnceLock<Result<Vec<u64>>>,
     beyond_ascii: AtomicBool,
+    /// The chunks in a wave. No result depends on it.
+    wave: usize,
 }
 
 enum Contents {
@@ -87,19 +88,21 @@ impl TableFile {
             Format::Workbook => Self::of_workbook(Workbook::open(&bytes)?, sought, sheet)?,
             format @ (Format::Parquet | Format::ArrowFile | Format::ArrowStream) => {
                 let columnar = Columnar::open(bytes, format)?;
-                Self::new(Layout::of_names(columnar.names()), Contents::Columnar(columnar))
+                Self::new(Layout::of_names(columnar.names()), Contents::Columnar(columnar))?
             }
         };
         file.layout.check()?;
         Ok(file)
     }
 
-    fn new(layout: Layout, contents: Contents) -> Self {
+    fn new(layout: Layout, contents: Contents) -> Result<Self> {
         let name = |(at, name): (usize, &String)| match name.is_empty() {
             true => format!("column {}", at + 1),
             false => name.clone(),
         };
-        Self {
+        Ok(Self {
+            format: contents.bytes().format()?,
+            stored_bytes: contents.bytes().len()?.try_into().unwrap_or(usize::MAX),
             names: layout.header.iter().enumerate().map(name).collect(),
             contents,
             layout,
@@ -109,13 +112,14 @@ impl TableFile {
             starts_with_summaries: OnceLock::new(),
             summaries: OnceLock::new(),
             beyond_ascii: AtomicBool::new(false),
-        }
+            wave: buffers::WAVE,
+        })
     }
 
     fn of_text(bytes: Bytes, sought: &[&str]) -> Result<Self> {
         let (text, mut head) = (Text::new(bytes)?, String::new());
         text.open()?.read(&mut head, HEAD_BYTES, 1)?;
-        Ok(Self::new(Layout::find(&head, sought)?, Contents::Text(text)))
+        Self::new(Layout::find(&head, sought)?, Contents::Text(text))
     }
 
     /// Refuses a column whose stored type is no value of a table, such as a list.
@@ -123,11 +127,11 @@ impl TableFile {
         let Contents::Columnar(columnar) = &self.contents else { return Ok(()) };
         let Some(kind) = columnar.unusable(position) else { return Ok(()) };
         let name = &self.names[position];
-        let fix = format!(
-            "Save it as numbers or text or, if it is no target, set `ignore = [{}]`",
-            quoted(name)
+        let error = DataError::new(format!("the column holds {kind}"), "").advise(
+            "Save it as numbers or text or, if it is no target",
+            Advice::new("ignore", name),
         );
-        Err(DataError::new(format!("the column holds {kind}"), fix).in_column(name))
+        Err(error.in_column(name))
     }
 
     /// The position of a column, in any letter case.
@@ -149,8 +153,7 @@ impl TableFile {
     }
 
     pub fn pass(&self) -> Result<Pass> {
-        // A wide table needs enough rows in a chunk to repay the work on each column.
-        let size = CHUNK_BYTES.max(self.names.len() * 1024).min(1 << 22);
+        let size = self.chunk_bytes();
         let Layout { separator, line, .. } = self.layout;
         Ok(Pass(match &self.contents {
             Contents::Text(text) => {
@@ -170,12 +173,12 @@ impl TableFile {
         mut gather: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<()> {
         let mut pass = self.pass()?;
-        let (mut wave, mut done) = (pass.read_wave(), Vec::new());
+        let (mut wave, mut done) = (pass.read_wave(self.wave), Vec::new());
         let mut gather_all = |done: Vec<Result<T>>| done.into_iter().try_for_each(|t| gather(t?));
-        while wave.len() == WAVE {
+        while wave.len() == self.wave {
             // Reading and gathering are serial, so they overlap with the parsing of a wave.
             let (next, parsed) = rayon::join(
-                || gather_all(done).map(|()| pass.read_wave()),
+                || gather_all(done).map(|()| pass.read_wave(self.wave)),
                 || self.parse_wave(wave, &work),
             );
             (wave, done) = (next?, parsed);
@@ -190,7 +193,7 @@ impl TableFile {
         pass: &mut Pass,
         work: impl Fn(Block) -> Result<T> + Sync,
     ) -> Vec<Result<T>> {
-        self.parse_wave(pass.read_wave(), &work)
+        self.parse_wave(pass.read_wave(self.wave), &work)
     }
 
     fn parse_wave<T: Send>(
@@ -236,8 +239,8 @@ impl TableFile {
 }
 
 impl Pass {
-    fn read_wave(&mut self) -> Vec<Result<Piece>> {
-        self.0.by_ref().take(WAVE).collect()
+    fn read_wave(&mut self, pieces: usize) -> Vec<Result<Piece>> {
+        self.0.by_ref().take(pieces).collect()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::TableFile;
 use super::workbook::{Workbook, Worksheet};
-use crate::error::{DataError, Result};
+use crate::error::{Advice, DataError, Result};
 use crate::names;
 
 impl TableFile {
@@ -34,10 +34,10 @@ impl TableFile {
         let rivals: Vec<&String> =
             best.iter().filter_map(|(file, _)| file.sheet.as_ref()).collect();
         if rivals.len() > 1 {
-            return Err(missing_sheet.unwrap_or(DataError::new(
-                format!("the sheets {} all hold the columns", names::list(&rivals, 10)),
-                format!("Choose one, as in `sheet = {:?}`", rivals[0]),
-            )));
+            let problem = format!("the sheets {} all hold the columns", names::list(&rivals, 10));
+            let error = DataError::new(problem, "")
+                .advise("Choose one; for the first", Advice::new("sheet", rivals[0]));
+            return Err(missing_sheet.unwrap_or(error));
         }
         let (file, uncomputed) = best.pop().ok_or(failure)?;
         if file.layout.known > 0 {

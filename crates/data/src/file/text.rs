@@ -13,7 +13,7 @@ use crate::limits::{MAX_GZIP_RATIO, MAX_ROW_BYTES, SMALL_GZIP_BYTES};
 
 /// Bytes and their encoding.
 pub(super) struct Text {
-    bytes: Bytes,
+    pub bytes: Bytes,
     encoding: &'static Encoding,
     /// The line that shows a file without a byte-order mark to be UTF-8.
     utf8_line: Option<u64>,

@@ -1,206 +1,167 @@
-//! From rows of text cells to typed columns.
-//!
-//! One pass tallies every cell, so that a column's type and conventions come from all its rows. It
-//! also reads the values on the evidence so far. Only a column that was read wrongly takes a second
-//! pass.
+//! Typed columns by their role in a study.
 
+mod checks;
 mod column;
-mod conventions;
-mod doubts;
-mod outliers;
-mod plan;
-mod reading;
-mod scan;
-mod spans;
-mod stray;
-mod tally;
-mod votes;
+mod error_values;
+mod frame;
+mod from_file;
+mod from_memory;
+mod measurements;
+mod roles;
+mod spellings;
+pub(crate) mod time_axis;
+mod usable;
+
+use std::collections::HashMap;
 
 pub(crate) use column::Column;
-use conventions::Conventions;
-pub(crate) use plan::Plan;
-pub(crate) use reading::Reading;
-use scan::ColumnScan;
-pub(crate) use stray::UNCLEAR_ENDING;
-use tally::Tally;
+use from_file::Origin;
+pub use from_memory::ColumnData;
+use roles::Roles;
+pub(crate) use usable::first_blank;
 
-use crate::cell::CellReader;
-use crate::error::{DataError, Result, quoted};
-use crate::file::{self, Block, Oddities, Separator, TableFile};
-use crate::limits::{self, MAX_ROWS};
-use crate::notation::Trained;
-use crate::spec::{ColumnType, ReadOptions};
+use crate::error::{DataError, Result};
+use crate::infer::TypedColumns;
+use crate::memory::WORD;
+use crate::names;
+use crate::spec::{ColumnType, DatasetSpec};
 use crate::summary::{FileSummary, count};
 
-/// What the first pass over a file found.
-#[derive(Default)]
-pub(crate) struct Survey {
-    scans: Vec<ColumnScan>,
-    readers: Vec<CellReader>,
-    pub rows: usize,
-    oddities: Oddities,
-    /// Empty unless values are kept.
-    lines: Vec<u64>,
+/// Typed columns of equal length, each in the role that a [`DatasetSpec`] gives it.
+///
+/// A table has learnt nothing from its rows but the columns' types. Rows are counted from 0.
+pub struct Table {
+    pub(crate) spec: DatasetSpec,
+    /// The columns that may be features.
+    pub(crate) features: Vec<Column>,
+    pub(crate) targets: Vec<Column>,
+    pub(crate) weight: Option<Column>,
+    pub(crate) group: Option<Column>,
+    pub(crate) id: Option<Column>,
+    pub(crate) split: Option<Column>,
+    /// What orders the rows, if the latest test. It may be a copy of a feature.
+    pub(crate) time: Option<Column>,
+    /// Each row's line in its file.
+    pub(crate) lines: Vec<u64>,
+    summary: FileSummary,
+    /// `None` for a table from memory.
+    origin: Option<Origin>,
 }
 
-/// The columns whose values a survey keeps, and the bytes that they may take.
-pub(crate) struct Retained<'a> {
-    pub columns: &'a [usize],
-    pub memory: u64,
-}
-
-/// Typed columns of equal length.
-pub(crate) struct Table {
-    pub columns: Vec<Column>,
-    /// Each row's line in the file.
-    pub lines: Vec<u64>,
-}
-
-impl Survey {
-    /// Without `keep`, memory does not grow with the file.
-    pub fn run(
-        file: &TableFile,
-        options: &ReadOptions,
-        keep: Option<Retained<'_>>,
+impl Table {
+    /// Gives each column its role, and checks its values. `typed` answers [`Roles::requests`], and
+    /// `header` holds every column's name as it was written.
+    fn new(
+        spec: &DatasetSpec,
+        roles: &Roles,
+        header: &[String],
+        typed: TypedColumns,
     ) -> Result<Self> {
-        let mut kept = vec![false; file.names.len()];
-        keep.iter().flat_map(|keep| keep.columns).for_each(|&column| kept[column] = true);
-        let scans = kept.iter().map(|&keep| ColumnScan::new(keep)).collect();
-        let readers = CellReader::for_columns(&file.names, options);
-        let mut survey = Self { scans, ..Self::default() };
-        file.scan(
-            |block| Ok(Self::of_block(block, &readers, &kept)),
-            |part| {
-                if let Some(keep) = &keep {
-                    keep.check(survey.rows + part.rows)?;
-                }
-                survey.append(part);
-                Ok(())
-            },
-        )?;
-        survey.check_short_rows(file)?;
-        Ok(Self { readers, ..survey })
-    }
-
-    fn of_block(block: Block, readers: &[CellReader], kept: &[bool]) -> Self {
-        let scan = |at: usize| ColumnScan::of_block(&block, at, &readers[at], kept[at]);
-        let listed = if kept.contains(&true) { block.len() } else { 0 };
-        Self {
-            scans: (0..kept.len()).map(scan).collect(),
-            readers: Vec::new(),
-            rows: block.len(),
-            lines: (0..listed).map(|row| block.line(row)).collect(),
-            oddities: block.oddities,
-        }
-    }
-
-    fn append(&mut self, later: Self) {
-        self.rows += later.rows;
-        self.scans.iter_mut().zip(later.scans).for_each(|(all, later)| all.append(later));
-        self.lines.extend(later.lines);
-        self.oddities.append(later.oddities);
-    }
-
-    pub fn tally(&self, column: usize) -> &Tally {
-        &self.scans[column].tally
-    }
-
-    /// Some rows may lack columns that are empty all the way down, as spreadsheets save them. If
-    /// all do, the header may as well have a name too many at its start.
-    fn check_short_rows(&self, file: &TableFile) -> Result<()> {
-        let has_full_row = self.oddities.widths.contains_key(&file.names.len());
-        let needed = (0..self.scans.len()).rfind(|&at| !has_full_row || !self.is_empty(at));
-        let short =
-            self.oddities.widths.range(..=needed.unwrap_or(0)).min_by_key(|(_, line)| **line);
-        let Some((&cells, &line)) = short.filter(|_| file.sheet.is_none()) else { return Ok(()) };
-        let blank = match file.layout.separator {
-            Separator::Spaces(_) => "write NA for a blank",
-            Separator::Byte(_) => "keep the separator of a blank",
+        let TypedColumns { columns, parsers, lines, summary } = typed;
+        let mut columns = columns.into_iter().zip(&parsers).map(|(column, parser)| Column {
+            label: roles.labels.get(&parser.position).cloned(),
+            is_declared: roles.types.contains_key(&parser.position)
+                || roles.time == Some(parser.position),
+            is_unnamed: header[parser.position].is_empty(),
+            ..column
+        });
+        let mut table = Self {
+            spec: spec.clone(),
+            features: columns.by_ref().take(roles.candidates.len()).collect(),
+            targets: columns.by_ref().take(roles.targets.len()).collect(),
+            weight: roles.weight.and_then(|_| columns.next()),
+            group: roles.group.and_then(|_| columns.next()),
+            id: roles.id.and_then(|_| columns.next()),
+            split: roles.split.and_then(|_| columns.next()),
+            time: columns.next(),
+            lines,
+            summary,
+            origin: None,
         };
-        Err(DataError::new(
-            format!(
-                "the row has {} for {}, and ends before {}",
-                count(cells, "cell"),
-                count(file.names.len(), "column"),
-                quoted(&file.names[cells])
-            ),
-            format!("Complete the row, and {blank}. If it is a note, start it with \"# \""),
-        )
-        .on_line(line))
+        // A table without a target is only encoded, and a few rows to predict are no evidence.
+        if !table.targets.is_empty() {
+            table.check_and_tidy(roles, &parsers)?;
+        }
+        table.complete_summary();
+        Ok(table)
     }
 
-    /// Whether a column has nothing below its name.
-    pub fn is_empty(&self, column: usize) -> bool {
-        self.tally(column).empty == self.rows
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.lines.len()
     }
 
-    /// Settles how to read columns, each given by its position and, unless it is to be guessed,
-    /// its type. `trained` is how the training file wrote the first of them.
-    pub fn plan(
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
+    /// Each column's type, and how it was read.
+    pub fn summary(&self) -> &FileSummary {
+        &self.summary
+    }
+
+    /// The columns that have a role, in the order of the summary.
+    fn columns(&self) -> impl Iterator<Item = &Column> {
+        let others = [&self.weight, &self.group, &self.id, &self.split].into_iter().flatten();
+        self.features.iter().chain(&self.targets).chain(others)
+    }
+
+    /// The columns with these names, in any letter case.
+    pub(crate) fn columns_named<'a>(
         &self,
-        file: &TableFile,
-        options: &ReadOptions,
-        columns: impl IntoIterator<Item = (usize, Option<ColumnType>)>,
-        trained: &[Trained],
-    ) -> Result<Vec<Plan>> {
-        let columns: Vec<_> = columns.into_iter().collect();
-        // The digits in a category's levels say nothing of how numbers are written.
-        let mut tallies: Vec<_> = self.scans.iter().map(|scan| Some(&scan.tally)).collect();
-        for &(position, kind) in &columns {
-            tallies[position].take_if(|_| kind == Some(ColumnType::Category));
-        }
-        let conventions = Conventions::new(tallies.into_iter().flatten(), file, options);
-        let plan = |(at, &(position, kind)): (usize, &(usize, Option<ColumnType>))| {
-            let name = &file.names[position];
-            Plan::new(self, position, name, kind, &conventions, trained.get(at).copied())
-                .map_err(|error| error.in_column(name))
+        sought: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Vec<&Column>> {
+        let all: Vec<&Column> = self.columns().collect();
+        let known: Vec<&str> = all.iter().map(|column| column.name.as_str()).collect();
+        // Searching the list for each name would take a wide table quadratic time.
+        let exact: HashMap<&str, usize> = known.iter().copied().zip(0..).collect();
+        let find = |name| {
+            let at = exact.get(name).copied().or_else(|| names::find(&known, name));
+            at.map(|at| all[at]).ok_or_else(|| names::unknown("column", &known, name))
         };
-        columns.iter().enumerate().map(plan).collect()
+        sought.into_iter().map(find).collect()
     }
 
-    pub fn summary(&self, file: &TableFile, path: String, plans: &[Plan]) -> FileSummary {
-        let above = file.layout.line as usize - 1;
-        let above = (above > 0).then(|| format!("{} above the header", count(above, "line")));
-        FileSummary {
-            path: file.sheet.iter().fold(path, |path, sheet| format!("{path}, sheet {sheet}")),
-            rows: self.rows,
-            columns: plans.iter().map(|plan| plan.summary(self.tally(plan.position))).collect(),
-            skipped: above.into_iter().chain(self.oddities.describe_skipped()).collect(),
-        }
+    /// Runs a step on this table, and names the table in its error.
+    pub(crate) fn naming<T>(&self, step: impl FnOnce() -> Result<T>) -> Result<T> {
+        step().map_err(|error| error.in_file(&self.spec.path))
     }
 
-    /// The planned columns, in the order of `plans`.
-    pub fn into_table(mut self, file: &TableFile, plans: &[Plan]) -> Result<Table> {
-        let scanned = |plan: &Plan| {
-            plan.name(self.scans[plan.position].take(plan.reading).unwrap_or_default())
-        };
-        let mut columns: Vec<Column> = plans.iter().map(scanned).collect();
-        let (again, mut unread): (Vec<&Plan>, Vec<&mut Column>) =
-            plans.iter().zip(&mut columns).filter(|(_, c)| c.values.len() != self.rows).unzip();
-        if !again.is_empty() {
-            file.scan(
-                |block| Plan::read_all(&again, &block),
-                |parts| {
-                    unread.iter_mut().zip(parts).for_each(|(column, part)| column.append(part));
-                    if unread[0].values.len() > self.rows { Err(file::changed()) } else { Ok(()) }
-                },
-            )?;
-            if unread[0].values.len() < self.rows {
-                return Err(file::changed());
-            }
+    /// Places an error at a cell.
+    pub(crate) fn at_cell(&self, row: usize, column: &Column, error: DataError) -> DataError {
+        error.on_line(self.lines[row]).in_column(&column.name)
+    }
+
+    /// The memory that the table holds.
+    pub(crate) fn bytes(&self) -> usize {
+        let columns: usize = self.columns().chain(&self.time).map(Column::bytes).sum();
+        columns + WORD * self.len() + self.origin.as_ref().map_or(0, Origin::held_bytes)
+    }
+
+    /// Adds what only the values tell: the number of levels, and the span of dates.
+    fn complete_summary(&mut self) {
+        let mut summaries = std::mem::take(&mut self.summary.columns);
+        summaries.truncate(self.columns().count());
+        for (summary, column) in summaries.iter_mut().zip(self.columns()) {
+            let values = || column.values.iter().copied().filter(|value| !value.is_nan());
+            let remark = match column.kind {
+                ColumnType::Category => Some(count(column.levels.len(), "level")),
+                ColumnType::Date => (values().reduce(f64::min).zip(values().reduce(f64::max)))
+                    .map(|(from, to)| format!("{} to {}", column.spell(from), column.spell(to))),
+                ColumnType::Number | ColumnType::Boolean => None,
+            };
+            summary.kind = column.kind;
+            summary.detail =
+                summary.detail.take().into_iter().chain(remark).reduce(|a, b| a + ", " + &b);
         }
-        Ok(Table { columns, lines: self.lines })
+        self.summary.columns = summaries;
     }
 }
 
-impl Retained<'_> {
-    fn check(&self, rows: usize) -> Result<()> {
-        if rows > MAX_ROWS {
-            let problem = format!("the file has more than the limit of {}", count(MAX_ROWS, "row"));
-            return Err(DataError::new(problem, "Train on a sample; `predict` takes any number"));
-        }
-        limits::check_memory(rows * (self.columns.len() + 1), self.memory, || {
-            format!("the first {} of {}", count(rows, "row"), count(self.columns.len(), "column"))
-        })
+/// Refuses a data set with nothing to predict.
+pub(crate) fn require_target(spec: &DatasetSpec) -> Result<()> {
+    if !spec.targets.is_empty() {
+        return Ok(());
     }
+    Err(DataError::new("`target` is empty", "Name the column to predict").for_key("target"))
 }

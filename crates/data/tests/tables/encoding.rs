@@ -28,15 +28,10 @@ fn blanks_are_imputed_or_dropped_and_counted() {
 }
 
 #[test]
-fn scaling_leaves_indicators_alone() {
-    let encoder = study(MIXED).load().encoder;
-    let scaling = encoder.scaling(true, true);
-    assert_eq!(scaling.shift, [4.0, 0.0, 0.0, 0.0, 0.0]);
-    assert!((scaling.scale[0] - (26.0_f64 / 4.0).sqrt()).abs() < 1e-15);
-    assert_eq!(scaling.scale[1..], [1.0; 4]);
-    assert_eq!(encoder.scaling(true, false).shift, [0.0; 5]);
-    assert_eq!(encoder.scaling(true, false).scale, scaling.scale);
-    assert_eq!(encoder.scaling(false, true).scale, [1.0; 5]);
+fn a_numbers_mean_and_scale_count_its_blank_as_the_mean() {
+    let number = &study(MIXED).load().encoder.features[0];
+    assert_eq!(number.mean, 4.0);
+    assert!((number.std_dev - (26.0_f64 / 4.0).sqrt()).abs() < 1e-15);
 }
 
 #[test]
@@ -72,8 +67,8 @@ fn constants_and_identifiers_are_left_out_unless_listed() {
     let listed =
         all.with(|spec| spec.features = FeatureChoice::Only(strings(["c", "patientid"]))).load();
     assert_eq!(listed.encoder.column_names(), ["c", "PatientID"]);
-    let scaling = listed.encoder.scaling(true, true);
-    assert_eq!((scaling.shift[0], scaling.scale[0]), (14.62, 1.0));
+    let constant = &listed.encoder.features[0];
+    assert_eq!((constant.mean, constant.std_dev), (14.62, 0.0));
     assert_eq!(study("id,y\n1,2\n2,4\n").load().encoder.column_names(), ["id"]);
 }
 
@@ -149,7 +144,7 @@ fn a_query_is_typical_where_it_is_silent() {
 fn inspection() {
     let look = |text: String| {
         let folder = study("");
-        inspect(&DatasetSpec::new(folder.write("new.csv", text), ["Y"])).unwrap()
+        inspect(&DatasetSpec::new(folder.write("new.csv", text), ["Y"]), folder.memory).unwrap()
     };
     let row =
         |at: usize| format!("{at},{},2024-01-{:02},7,{}", at / 4, at % 28 + 1, ["a", "b"][at % 2]);

@@ -1,7 +1,7 @@
 //! Input past a limit is refused.
 
 use ridgebook_data::limits::{MAX_CLASSES, MAX_COLUMNS, MAX_LEVELS, MAX_ROW_BYTES, MAX_ROWS};
-use ridgebook_data::{FeatureChoice, Grouping};
+use ridgebook_data::{FeatureChoice, Grouping, TestSet};
 
 use crate::study::{strings, study, table};
 
@@ -43,10 +43,37 @@ fn the_length_of_a_row() {
 #[test]
 fn the_memory_budget() {
     let mut sites = study(table("site,x,y", 3000, |at| format!("s{},{at}.5,1", at / 3)));
-    sites.memory = 1 << 20;
-    sites.refuses(&["1,002 encoded columns", "budget is 1.0 MiB", "`memory`"]);
+    sites.memory = 2 << 20;
+    sites.refuses(&["1,002 encoded columns", "budget is 2.0 MiB", "`memory`"]);
     let mut narrow = sites.with(|spec| spec.features = FeatureChoice::Only(strings(["x"])));
     narrow.load();
     narrow.memory = 1 << 10;
     narrow.refuses(&["3,000 rows of 2 columns", "`memory`"]);
+}
+
+#[test]
+fn the_advised_budget_loads_the_file_and_gives_the_same_rows() {
+    let mut tall =
+        study(table("x,y", 60_000, |at| format!("{}.25,{}.5", at * 7 % 60_001, at % 89)))
+            .with(|spec| spec.test = TestSet::Fraction(0.2));
+    let roomy = tall.load();
+    // The three typed columns alone would fit, but not beside the reader's buffers.
+    tall.memory = 2 << 20;
+    let error = tall.refuses(&["60,000 rows of 2 columns", "set `memory = \"16 MiB\"`"]);
+    assert_eq!(error.config_key(), None);
+    tall.memory = 16 << 20;
+    let tight = tall.load();
+    assert_eq!((tight.train, tight.test), (roomy.train, roomy.test));
+}
+
+#[test]
+fn the_names_of_levels_count_against_the_budget() {
+    let named = |levels: usize| {
+        let mut named =
+            study(table("name,x,y", 60_000, |at| format!("n{:05},{at}.5,1", at % levels)));
+        named.memory = 10 << 20;
+        named
+    };
+    named(2).load();
+    named(60_000).refuses(&["60,000 rows of 3 columns", "`memory`"]);
 }

@@ -7,6 +7,7 @@ mod counters;
 mod decoding;
 mod encoding;
 mod faults;
+mod in_memory;
 mod later_files;
 mod limits;
 mod outliers;

@@ -92,7 +92,9 @@ fn specs() -> impl Strategy<Value = DatasetSpec> {
 fn check(study: &Study, bytes: &[u8]) {
     let path = study.write("new.csv", bytes);
     let plain = DatasetSpec::new(&path, &study.spec.targets);
-    if let Err(error) = inspect(&DatasetSpec { read: study.spec.read.clone(), ..plain }) {
+    if let Err(error) =
+        inspect(&DatasetSpec { read: study.spec.read.clone(), ..plain }, study.memory)
+    {
         assert!(error.to_string().contains("new.csv"), "{error}");
     }
     let data = match study.try_load() {
@@ -101,13 +103,11 @@ fn check(study: &Study, bytes: &[u8]) {
     };
     assert!(data.train.len() > 1 && data.encoder.width() > 0);
     assert!(data.preprocessing(true, true).len() > 1);
-    let scaling = data.encoder.scaling(true, true);
+    assert!(data.encoder.features.iter().all(|f| f.mean.is_finite() && f.std_dev.is_finite()));
     for rows in data.test.iter().chain([&data.train]) {
         assert_eq!(rows.x.dim(), (rows.len(), data.encoder.width()));
-        assert!(rows.x.iter().chain(&rows.y).chain(&scaling.shift).all(|value| value.is_finite()));
-        assert!(
-            rows.weights.iter().flatten().chain(&scaling.scale).all(|&v| v > 0.0 && v.is_finite())
-        );
+        assert!(rows.x.iter().chain(&rows.y).all(|value| value.is_finite()));
+        assert!(rows.weights.iter().flatten().all(|&v| v > 0.0 && v.is_finite()));
     }
     assert!(data.train.x.rows().into_iter().all(|row| !data.encoder.extrapolated(&row.to_vec())));
     assert_eq!(data.test_cells.map(|cells| cells.len()), data.test.map(|test| test.len()));

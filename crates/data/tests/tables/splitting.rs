@@ -134,7 +134,7 @@ fn a_group_column_is_held_out_whole_and_is_no_feature() {
         assert!(is_apart(&data, |y| y % groups));
         assert_eq!((data.encoder.width(), data.test.unwrap().len()), (1, tested));
     }
-    assert_eq!(grouped(2).refuses(&["one group"]).config_key(), Some("group"));
+    assert_eq!(grouped(2).refuses(&["one of 2 groups"]).config_key(), Some("test_fraction"));
 }
 
 #[test]
@@ -201,4 +201,28 @@ fn a_test_file_may_be_saved_differently() {
     let cells: Vec<Vec<String>> =
         data.test_cells.unwrap().rows().map(|row| row.map(String::from).collect()).collect();
     assert_eq!(cells, [["FALSE", "7", "13.01.1970", "0,5", "?"], ["TRUE", "c", "", "", ""]]);
+}
+
+/// 120 rows in groups of equal size, of which a fifth test.
+fn in_sites(sites: usize) -> crate::study::Study {
+    study(table("site,x,y", 120, |at| format!("s{},{at}.5,{}", at % sites, at % 7))).with(|spec| {
+        (spec.group, spec.test) = (Grouping::Column("site".into()), TestSet::Fraction(0.2));
+    })
+}
+
+#[test]
+fn two_groups_cannot_spare_one_for_testing_and_load_without_a_test_set() {
+    let error = in_sites(2).refuses(&["one of 2 groups to train on", "Remove `test_fraction`"]);
+    assert_eq!(error.config_key(), Some("test_fraction"));
+    let groups = in_sites(2).with(|spec| spec.test = TestSet::None).load().train.groups;
+    assert_eq!(groups, Some((0..120).map(|at| at % 2).collect()));
+    assert_eq!(in_sites(1).refuses(&["in one group"]).config_key(), Some("group"));
+}
+
+#[test]
+fn the_summary_says_when_the_test_rows_are_few_groups() {
+    assert_mentions(in_sites(20).load().summary, &["only 4 independent groups", "`test_fraction`"]);
+    assert!(!in_sites(60).load().summary.to_string().contains("too few"));
+    let file = in_sites(60).with_test_file("x,y\n1,2\n3,4\n").load().summary.to_string();
+    assert!(file.contains("only 2 rows") && !file.contains("test_fraction"), "{file}");
 }

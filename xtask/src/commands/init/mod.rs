@@ -6,10 +6,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use ridgebook_data::{DatasetSpec, FeatureChoice, Grouping, Inspection, inspect};
+use bytesize::ByteSize;
+use ridgebook_data::{DatasetSpec, FeatureChoice, Inspection, MIN_TEST_GROUPS, inspect};
 
 use super::Exit;
-use crate::config::DatasetConfig;
+use crate::config::{DEFAULT_MEMORY, DatasetConfig};
 use crate::storage::atomic::{self, PendingFile, cannot_write, folder_of};
 use crate::storage::read_if_present;
 use crate::study::{DEFAULT_CONFIG, command, folder_name};
@@ -19,13 +20,16 @@ const TEST_SHARE: f64 = 0.2;
 
 #[derive(clap::Args)]
 pub struct Init {
-    /// The data file: CSV or other delimited text, or .xlsx
+    /// The data file: CSV or other delimited text, a workbook, Parquet or Arrow
     data: PathBuf,
     /// The column to predict; repeat it for several
     #[arg(long, required = true, value_name = "COLUMN")]
     target: Vec<String>,
     #[command(flatten)]
     keys: keys::KeyFlags,
+    /// The study's memory budget, such as "16 GiB"
+    #[arg(long, value_name = "SIZE", value_parser = size_with_unit)]
+    memory: Option<(String, u64)>,
 }
 
 impl Init {
@@ -42,7 +46,8 @@ impl Init {
             ..DatasetConfig::spec_of(&self.keys.lines())?
         };
         // There is no config to edit yet, so an error advises flags.
-        let found = inspect(&spec).map_err(|error| {
+        let memory = self.memory.as_ref().map_or(DEFAULT_MEMORY, |&(_, bytes)| bytes);
+        let found = inspect(&spec, memory).map_err(|error| {
             anyhow!(error.message(|advice| format!("pass `{}`", keys::flags(advice))))
         })?;
         let text = self.config_text(&path_from(folder_of(config), &self.data)?, &spec, &found);
@@ -66,18 +71,15 @@ impl Init {
         let task =
             found.classes.map_or("a regression".to_owned(), |classes| format!("{classes} classes"));
         let rows = counted(found.file.rows, "row");
+        let memory = self.memory.iter().map(|(size, _)| format!("memory = {}\n\n", quoted(size)));
+        let memory: String = memory.collect();
         let mut text = format!(
-            "# A ridgebook study. Paths are relative to this file.\n\n[datasets.{name}]\npath = {}  # {rows}\ntarget = {target}  # {task}\n{}",
+            "# A ridgebook study. Paths are relative to this file.\n\n{memory}[datasets.{name}]\npath = {}  # {rows}\ntarget = {target}  # {task}\n{}",
             quoted(path),
             self.keys.lines(),
         );
-        text += &match &found.time {
-            Some(time) => {
-                format!("test_last = {TEST_SHARE}  # test on the latest rows, by {time:?}\n")
-            }
-            None => format!("test_fraction = {TEST_SHARE}  # rows held out for the test error\n"),
-        };
-        if let (Some(group), Grouping::Auto) = (&found.group, &spec.group) {
+        text += &test_set(found);
+        if let Some(group) = &found.group {
             text += &format!(
                 "group = {}  # rows with one value are held out together; remove it if they are independent\n",
                 quoted(group)
@@ -103,6 +105,29 @@ dataset = "{name}"
 "#
         )
     }
+}
+
+/// The config's line on the test rows, or a comment on why there are none.
+fn test_set(found: &Inspection) -> String {
+    let groups = found.independent_groups;
+    if let Some(time) = &found.time {
+        format!("test_last = {TEST_SHARE}  # test on the latest rows, by {time:?}\n")
+    } else if (groups as f64 * TEST_SHARE).round() >= MIN_TEST_GROUPS as f64 {
+        format!("test_fraction = {TEST_SHARE}  # rows held out for the test error\n")
+    } else {
+        let noun = if groups == found.usable_rows { "row" } else { "group" };
+        format!(
+            "# There is no test set: a fifth of {} would be too few to trust.\n# The score comes from holding out each {noun} in turn.\n",
+            counted(groups, &format!("independent {noun}"))
+        )
+    }
+}
+
+/// A size as it was typed, and in bytes.
+fn size_with_unit(text: &str) -> Result<(String, u64), &'static str> {
+    let size = text.parse::<ByteSize>().ok().filter(|_| text.contains(char::is_alphabetic));
+    size.map(|size| (text.to_owned(), size.0))
+        .ok_or("write a size with its unit, such as \"16 GiB\"")
 }
 
 fn quoted(text: &str) -> String {

@@ -1,0 +1,54 @@
+//! The memory that reading a file takes, apart from the values that are kept.
+
+use super::frames::PARQUET_VALUES;
+use super::source::{Bytes, Format};
+use super::{Contents, TableFile};
+use crate::memory::WORD;
+
+/// A chunk's text and cells should stay in a core's cache.
+const CHUNK_BYTES: usize = 1 << 18;
+/// The most chunks that are read, and then parsed side by side.
+pub(super) const WAVE: usize = 16;
+/// The memory that a byte of a wave's text takes at worst, in rows as short as `1,2`. It covers the
+/// text and its values, both for this wave and the next, and the positions of its cells.
+const EXPANSION: usize = 20;
+
+impl TableFile {
+    pub(super) fn chunk_bytes(&self) -> usize {
+        // A wide table needs enough rows in a chunk to repay the work on each column.
+        CHUNK_BYTES.max(self.names.len() * 1024).min(1 << 22)
+    }
+
+    /// Parses fewer chunks at a time, down to one, so that a pass takes about `bytes` at most.
+    pub fn limit_buffers(&mut self, bytes: usize) {
+        self.wave = (bytes / (EXPANSION * self.chunk_bytes())).clamp(1, WAVE);
+    }
+
+    /// The most memory that a pass over the file takes.
+    pub fn buffer_bytes(&self) -> usize {
+        let wave = self.wave * self.chunk_bytes();
+        let stored = self.stored_bytes;
+        match self.format {
+            Format::Text | Format::Workbook => EXPANSION * wave.min(stored),
+            // Packed bytes say little of how much they unpack to.
+            Format::Gzip => EXPANSION * wave,
+            Format::Parquet => EXPANSION * wave + 2 * WORD * PARQUET_VALUES,
+            // One batch of rows may be the whole file.
+            Format::ArrowFile | Format::ArrowStream => EXPANSION * wave + stored,
+        }
+    }
+
+    /// The memory that a worksheet or a pipe takes for as long as the file is open.
+    pub fn held_bytes(&self) -> usize {
+        if let Bytes::Held(bytes) = self.contents.bytes() { bytes.len() } else { 0 }
+    }
+}
+
+impl Contents {
+    pub(super) fn bytes(&self) -> &Bytes {
+        match self {
+            Self::Text(text) => &text.bytes,
+            Self::Columnar(columnar) => &columnar.bytes,
+        }
+    }
+}
