@@ -5,7 +5,7 @@ use std::sync::Arc;
 use csv::StringRecord;
 
 use crate::error::Result;
-use crate::file::{self, Block, TableFile};
+use crate::file::{self, RowBlock, TableFile};
 
 /// Rows of text without its padding, for [`CsvWriter::write_rows`](crate::CsvWriter::write_rows).
 #[derive(Debug, Clone, PartialEq)]
@@ -20,7 +20,7 @@ pub struct Cells {
 impl Cells {
     pub(crate) fn of_block(
         header: Arc<[String]>,
-        block: &Block,
+        block: &RowBlock,
         rows: impl Iterator<Item = usize>,
     ) -> Self {
         let mut part = StringRecord::new();

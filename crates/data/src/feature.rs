@@ -5,11 +5,11 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::cell::date::{self, format_date};
-use crate::cell::{self, Cell, CellReader, Unit, Years};
+use crate::cell::{self, CellReader, ParsedCell, Unit, Years};
 use crate::error::{DataError, Result, quoted};
 use crate::infer::ColumnFormat;
 use crate::limits::MAX_MAGNITUDE;
-use crate::notation::{Notation, Trained};
+use crate::notation::{Notation, TrainingColumn};
 use crate::spec::ColumnType;
 use crate::{levels, names};
 
@@ -107,7 +107,7 @@ impl Feature {
                 let unknown = || names::unknown("level", levels, text).in_column(&self.name);
                 return level.map(|at| at as f64).ok_or_else(unknown);
             }
-            (FeatureKind::Number, Cell::Number(readings, unit)) => {
+            (FeatureKind::Number, ParsedCell::Number(readings, unit)) => {
                 let is_clear = !(cell::is_ambiguous(readings) && text.contains(','));
                 let value = cell::first(readings);
                 if unit == Unit::Clock {
@@ -120,14 +120,14 @@ impl Feature {
                 ((is_clear && value.abs() <= MAX_MAGNITUDE).then_some(value), "1234.5")
             }
             (FeatureKind::Number, _) => (None, "1234.5"),
-            (FeatureKind::Date, Cell::Date(readings)) if !cell::is_ambiguous(readings) => {
+            (FeatureKind::Date, ParsedCell::Date(readings)) if !cell::is_ambiguous(readings) => {
                 let order = readings.iter().position(|days| !days.is_nan()).unwrap_or(0);
                 let mut years = Years::default();
                 years.add(text, readings[order]);
                 let first_year = years.first_year(order, Some(self.trained().range));
                 (date::read(text, first_year).map(cell::first), "2024-01-31")
             }
-            (FeatureKind::Date, Cell::Number([number, ..], Unit::None)) => {
+            (FeatureKind::Date, ParsedCell::Number([number, ..], Unit::None)) => {
                 (date::from_digits(number).or(date::from_year_or_month(number)), "2024-01-31")
             }
             (FeatureKind::Date, _) => (None, "2024-01-31"),
@@ -142,8 +142,8 @@ impl Feature {
         })
     }
 
-    pub(crate) fn trained(&self) -> Trained {
-        Trained { notation: self.notation, range: [self.min, self.max] }
+    pub(crate) fn trained(&self) -> TrainingColumn {
+        TrainingColumn { notation: self.notation, range: [self.min, self.max] }
     }
 
     pub(crate) fn column_type(&self) -> ColumnType {

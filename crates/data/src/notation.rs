@@ -20,7 +20,7 @@ pub(crate) struct Notation {
 
 /// A column as it was in training.
 #[derive(Clone, Copy)]
-pub(crate) struct Trained {
+pub(crate) struct TrainingColumn {
     pub notation: Notation,
     /// The least and the greatest value.
     pub range: [f64; 2],
@@ -32,7 +32,7 @@ pub(crate) fn are_times_of_day(short: f64, long: f64) -> bool {
     short <= 24.0 && (6.0..=24.0).contains(&long)
 }
 
-impl Trained {
+impl TrainingColumn {
     pub fn has_decimal_comma(self) -> bool {
         self.notation.mark == Some((',', DecimalMark::Comma as usize))
     }

@@ -12,11 +12,11 @@ use crate::names;
 #[derive(Debug, Clone, PartialEq)]
 pub struct OutputColumn {
     name: String,
-    values: Values,
+    values: OutputValues,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-enum Values {
+enum OutputValues {
     Numbers(Vec<f64>),
     Text(Vec<String>),
     Flags(Vec<bool>),
@@ -25,7 +25,7 @@ enum Values {
 impl OutputColumn {
     /// Numbers at full precision. One that is not finite is written as a blank.
     pub fn numbers(name: impl Into<String>, values: impl IntoIterator<Item = f64>) -> Self {
-        Self { name: name.into(), values: Values::Numbers(values.into_iter().collect()) }
+        Self { name: name.into(), values: OutputValues::Numbers(values.into_iter().collect()) }
     }
 
     /// Text, which stays text in a spreadsheet.
@@ -34,24 +34,25 @@ impl OutputColumn {
         values: impl IntoIterator<Item = impl Into<String>>,
     ) -> Self {
         let values = values.into_iter().map(Into::into).collect();
-        Self { name: name.into(), values: Values::Text(values) }
+        Self { name: name.into(), values: OutputValues::Text(values) }
     }
 
     /// `true` and `false`.
     pub fn flags(name: impl Into<String>, values: impl IntoIterator<Item = bool>) -> Self {
-        Self { name: name.into(), values: Values::Flags(values.into_iter().collect()) }
+        Self { name: name.into(), values: OutputValues::Flags(values.into_iter().collect()) }
     }
 
     fn is_ascii(&self) -> bool {
-        let texts = if let Values::Text(texts) = &self.values { texts.as_slice() } else { &[] };
+        let texts =
+            if let OutputValues::Text(texts) = &self.values { texts.as_slice() } else { &[] };
         texts.iter().chain([&self.name]).all(|text| text.is_ascii())
     }
 
     fn len(&self) -> usize {
         match &self.values {
-            Values::Numbers(values) => values.len(),
-            Values::Text(values) => values.len(),
-            Values::Flags(values) => values.len(),
+            OutputValues::Numbers(values) => values.len(),
+            OutputValues::Text(values) => values.len(),
+            OutputValues::Flags(values) => values.len(),
         }
     }
 }
@@ -147,15 +148,15 @@ impl<W: Write> CsvWriter<W> {
         let out = &mut self.row;
         for column in columns {
             match &column.values {
-                Values::Numbers(values) if values[row].is_finite() => {
+                OutputValues::Numbers(values) if values[row].is_finite() => {
                     // Debug, unlike Display, writes 1e-300 with an exponent.
                     write!(out, "{:?}", values[row]).map_err(io::Error::other)?;
                     out.truncate(out.strip_suffix(".0").unwrap_or(out).len());
                     out.push(',');
                 }
-                Values::Numbers(_) => out.push(','),
-                Values::Text(values) => push_text(out, &values[row]),
-                Values::Flags(values) => *out += if values[row] { "true," } else { "false," },
+                OutputValues::Numbers(_) => out.push(','),
+                OutputValues::Text(values) => push_text(out, &values[row]),
+                OutputValues::Flags(values) => *out += if values[row] { "true," } else { "false," },
             }
         }
         out.pop();

@@ -131,7 +131,7 @@ fn days(date: NaiveDate) -> f64 {
 
 /// One of the up to three parts of a date.
 #[derive(Clone, Copy)]
-enum Part {
+enum DatePart {
     /// One or two digits.
     Small(u32),
     Year(i32),
@@ -139,17 +139,17 @@ enum Part {
     Quarter(u32),
 }
 
-fn part(text: &str) -> Option<Part> {
+fn part(text: &str) -> Option<DatePart> {
     match (text.len(), digits(text)) {
-        (1 | 2, Some(number)) => Some(Part::Small(number)),
-        (4, Some(year @ 1000..3000)) => Some(Part::Year(year as i32)),
-        (2, None) => text.strip_prefix('Q').and_then(digits).map(Part::Quarter),
-        _ => number_in(&MONTHS, text).map(Part::Month),
+        (1 | 2, Some(number)) => Some(DatePart::Small(number)),
+        (4, Some(year @ 1000..3000)) => Some(DatePart::Year(year as i32)),
+        (2, None) => text.strip_prefix('Q').and_then(digits).map(DatePart::Quarter),
+        _ => number_in(&MONTHS, text).map(DatePart::Month),
     }
 }
 
 fn calendar_dates(text: &str, first_year: i32) -> Option<[Option<NaiveDate>; 3]> {
-    use Part::{Month, Quarter, Small, Year};
+    use DatePart::{Month, Quarter, Small, Year};
     let date = NaiveDate::from_ymd_opt;
     let century = |year| full_year(year, first_year);
     if let Some((month, year)) = short_month(text) {

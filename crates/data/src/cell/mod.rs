@@ -19,10 +19,10 @@ const UNREADABLE: f64 = f64::NAN;
 pub(crate) const PADDED_DASH: &str = " - ";
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Cell {
+pub(crate) enum ParsedCell {
     Blank,
     /// Blank, unless its column is a category.
-    Gap,
+    SoftBlank,
     /// A spelling of a blank that `keep` lists. It is a level, unless its column holds values.
     Kept,
     /// A dash that stands for zero: one with a currency's sign, or one that `keep` lists.

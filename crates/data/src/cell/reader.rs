@@ -1,6 +1,8 @@
 //! Reading a column's cells under the study's `na`, `keep` and `below_limit`.
 
-use super::{Cell, Unit, as_boolean, as_number, date, first, is_ambiguous, is_dash, number, trim};
+use super::{
+    ParsedCell, Unit, as_boolean, as_number, date, first, is_ambiguous, is_dash, number, trim,
+};
 use crate::names;
 use crate::spec::{BelowLimit, CellList, ReadOptions};
 
@@ -8,7 +10,8 @@ use crate::spec::{BelowLimit, CellList, ReadOptions};
 const BLANKS: [&str; 12] =
     ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "?", "\\N"];
 /// Missing, in any letter case, except in a category: there `-` is a result and `Na` is sodium.
-const GAPS: [&str; 10] = [".", "..", "---", "na", "n/a", "n.a.", "nan", "-nan", "nat", "null"];
+const SOFT_BLANKS: [&str; 10] =
+    [".", "..", "---", "na", "n/a", "n.a.", "nan", "-nan", "nat", "null"];
 
 /// Reads the cells of one column.
 #[derive(Default, Clone)]
@@ -65,39 +68,40 @@ impl CellReader {
 
     /// Reads a trimmed cell.
     #[inline]
-    pub fn read(&self, text: &str) -> Cell {
+    pub fn read(&self, text: &str) -> ParsedCell {
         if self.na.has(text) {
-            return Cell::Blank;
+            return ParsedCell::Blank;
         }
         match number::read(text) {
             Some((readings, _)) if self.is_na(first(readings)) && !is_ambiguous(readings) => {
-                Cell::Blank
+                ParsedCell::Blank
             }
-            Some((readings, unit)) => Cell::Number(readings, unit),
+            Some((readings, unit)) => ParsedCell::Number(readings, unit),
             None => self.read_other(text),
         }
     }
 
-    fn read_other(&self, text: &str) -> Cell {
+    fn read_other(&self, text: &str) -> ParsedCell {
         if text.len() <= 4 {
-            let is_gap = || GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(text));
+            let is_soft_blank = || SOFT_BLANKS.iter().any(|gap| gap.eq_ignore_ascii_case(text));
             let is_kept = !text.is_empty() && self.keep.has(text);
             match (BLANKS.contains(&text), is_kept) {
-                (_, true) if is_dash(text) => return Cell::Zero,
-                (true, true) => return Cell::Kept,
-                (true, false) => return Cell::Blank,
-                (false, _) if is_dash(text) || is_gap() => return Cell::Gap,
+                (_, true) if is_dash(text) => return ParsedCell::Zero,
+                (true, true) => return ParsedCell::Kept,
+                (true, false) => return ParsedCell::Blank,
+                (false, _) if is_dash(text) || is_soft_blank() => return ParsedCell::SoftBlank,
                 (false, _) => {}
             }
         }
         if let Some(days) = date::read(text, date::FIRST_YEAR) {
-            Cell::Date(days)
+            ParsedCell::Date(days)
         } else if let Some(truth) = as_boolean(text) {
-            Cell::Boolean(truth)
+            ParsedCell::Boolean(truth)
         } else if matches!(number::split_unit(text), (Unit::Currency(_), rest) if is_dash(rest)) {
-            Cell::Zero
+            ParsedCell::Zero
         } else {
-            number::read_limit(text).map_or(Cell::Text, |(limit, unit)| Cell::Below(limit, unit))
+            number::read_limit(text)
+                .map_or(ParsedCell::Text, |(limit, unit)| ParsedCell::Below(limit, unit))
         }
     }
 

@@ -12,7 +12,7 @@ use super::matrix::{Blank, UnknownCells, blanks, encode};
 use crate::cells::Cells;
 use crate::error::{DataError, Result};
 use crate::feature::Feature;
-use crate::file::{Block, Pass, TableFile};
+use crate::file::{Pass, RowBlock, TableFile};
 use crate::infer::{ColumnParser, FileProfile};
 use crate::spec::{Missing, ReadOptions};
 use crate::summary::FileSummary;
@@ -39,7 +39,7 @@ pub struct Batches {
     header: Arc<[String]>,
     parsers: Vec<ColumnParser>,
     pass: Pass,
-    ahead: VecDeque<Result<(Block, Vec<Column>)>>,
+    ahead: VecDeque<Result<(RowBlock, Vec<Column>)>>,
     /// The next row of the first block in `ahead`.
     row: usize,
     summary: FileSummary,

@@ -14,7 +14,7 @@ pub(crate) use matrix::UnknownCells;
 use crate::error::Result;
 use crate::feature::{Feature, FeatureKind};
 use crate::names;
-use crate::notation::{Notation, Trained};
+use crate::notation::{Notation, TrainingColumn};
 use crate::spec::{ColumnType, Missing};
 
 /// Turns cells into the rows that a model sees. Saved models hold its [`stored`](crate::stored) form.
@@ -126,10 +126,12 @@ impl Encoder {
     }
 
     /// How training wrote the features, and then the numeric targets.
-    pub(crate) fn trained(&self) -> Vec<Trained> {
+    pub(crate) fn trained(&self) -> Vec<TrainingColumn> {
         let mut trained: Vec<_> = self.features.iter().map(Feature::trained).collect();
         if let Target::Quantities(all) = &self.target {
-            trained.extend(all.iter().map(|q| Trained { notation: q.notation, range: q.range }));
+            trained.extend(
+                all.iter().map(|q| TrainingColumn { notation: q.notation, range: q.range }),
+            );
         }
         trained
     }

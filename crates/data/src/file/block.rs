@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::grid::Grid;
+use super::grid::CellGrid;
 use super::labels;
 use super::layout::Layout;
 use super::separator::Separator;
@@ -12,8 +12,8 @@ use crate::error::{DataError, Result, quoted};
 use crate::summary::count;
 
 /// Some consecutive rows of data.
-pub(crate) struct Block {
-    grid: Grid,
+pub(crate) struct RowBlock {
+    grid: CellGrid,
     /// The records of the grid that are data.
     rows: Vec<usize>,
     pub(super) is_first: bool,
@@ -22,12 +22,12 @@ pub(crate) struct Block {
     padded: Vec<bool>,
     /// Whether any row that was read from the file so far, in any pass, goes beyond ASCII.
     pub beyond_ascii: bool,
-    pub oddities: Oddities,
+    pub irregularities: Irregularities,
 }
 
 /// What a stretch of a file holds beside regular rows.
 #[derive(Default, Clone)]
-pub(crate) struct Oddities {
+pub(crate) struct Irregularities {
     /// For each kind of skipped row, how many there are and the line of the first.
     pub skipped: BTreeMap<Skip, (usize, u64)>,
     /// For each width up to the header's, the first line that has it.
@@ -43,7 +43,7 @@ pub(crate) enum Skip {
     Summary,
 }
 
-impl Oddities {
+impl Irregularities {
     fn skip(&mut self, skip: Skip, line: u64) {
         self.skipped.entry(skip).or_insert((0, line)).0 += 1;
     }
@@ -71,10 +71,10 @@ impl Oddities {
     }
 }
 
-impl Block {
+impl RowBlock {
     /// The rows of data in a text, whose first record is the header if it `is_first`.
     pub(super) fn of_text(
-        grid: Grid,
+        grid: CellGrid,
         layout: &Layout,
         is_first: bool,
         is_last: bool,
@@ -87,11 +87,11 @@ impl Block {
             }
         }
         let mut block = Self::of_columns(grid, Vec::new(), is_first, is_last);
-        let Self { grid, rows, oddities, .. } = &mut block;
+        let Self { grid, rows, irregularities, .. } = &mut block;
         rows.clear();
         for (record, skip) in skips.into_iter().enumerate().skip(usize::from(is_first)) {
             match skip {
-                Some(skip) => oddities.skip(skip, grid.lines[record]),
+                Some(skip) => irregularities.skip(skip, grid.lines[record]),
                 None => rows.push(record),
             }
         }
@@ -104,16 +104,29 @@ impl Block {
     }
 
     /// Rows that are all data, as those of a file of typed columns are.
-    pub(super) fn of_columns(grid: Grid, padded: Vec<bool>, is_first: bool, is_last: bool) -> Self {
+    pub(super) fn of_columns(
+        grid: CellGrid,
+        padded: Vec<bool>,
+        is_first: bool,
+        is_last: bool,
+    ) -> Self {
         let (rows, beyond_ascii) = ((0..grid.lines.len()).collect(), !grid.text.is_ascii());
-        Self { grid, rows, is_first, is_last, padded, beyond_ascii, oddities: Oddities::default() }
+        Self {
+            grid,
+            rows,
+            is_first,
+            is_last,
+            padded,
+            beyond_ascii,
+            irregularities: Irregularities::default(),
+        }
     }
 
     /// Skips the rows of units or questions under the header.
     pub(super) fn skip_labels(&mut self, columns: usize) {
         let labels = if self.is_first { labels::count(self, columns) } else { 0 };
         for record in self.rows.drain(..labels) {
-            self.oddities.skip(Skip::Labels, self.grid.lines[record]);
+            self.irregularities.skip(Skip::Labels, self.grid.lines[record]);
         }
     }
 
@@ -121,7 +134,7 @@ impl Block {
     pub(super) fn skip_summaries(&mut self, lines: &[u64]) {
         let is_listed = |record: &mut usize| lines.binary_search(&self.grid.lines[*record]).is_ok();
         for record in self.rows.extract_if(.., is_listed) {
-            self.oddities.skip(Skip::Summary, self.grid.lines[record]);
+            self.irregularities.skip(Skip::Summary, self.grid.lines[record]);
         }
     }
 
@@ -129,7 +142,7 @@ impl Block {
     pub(super) fn measure(&mut self, columns: usize) {
         for run in self.rows.chunk_by(|&a, &b| self.grid.width(a) == self.grid.width(b)) {
             let width = self.grid.width(run[0]).min(columns);
-            self.oddities.widths.entry(width).or_insert(self.grid.lines[run[0]]);
+            self.irregularities.widths.entry(width).or_insert(self.grid.lines[run[0]]);
         }
     }
 
@@ -179,12 +192,12 @@ impl Block {
 }
 
 /// Whether a record is one cell of text.
-fn is_caption(grid: &Grid, record: usize) -> bool {
+fn is_caption(grid: &CellGrid, record: usize) -> bool {
     grid.filled(record, 1).next().is_none() && !is_number(grid.cell(record, 0))
 }
 
 /// What can be told from the record alone.
-fn skip(grid: &Grid, record: usize, layout: &Layout) -> Option<Skip> {
+fn skip(grid: &CellGrid, record: usize, layout: &Layout) -> Option<Skip> {
     let cells = || grid.filled(record, 0);
     let Some(first) = cells().next() else { return Some(Skip::Empty) };
     let mut names = layout.written.iter().filter(|name| !name.is_empty());
@@ -202,7 +215,7 @@ fn skip(grid: &Grid, record: usize, layout: &Layout) -> Option<Skip> {
 }
 
 /// Skips the titles above a repeated header.
-fn skip_captions(grid: &Grid, skips: &mut [Option<Skip>]) {
+fn skip_captions(grid: &CellGrid, skips: &mut [Option<Skip>]) {
     let mut above_header = false;
     for (record, skip) in skips.iter_mut().enumerate().rev() {
         match skip {
@@ -214,7 +227,7 @@ fn skip_captions(grid: &Grid, skips: &mut [Option<Skip>]) {
 }
 
 /// Skips the notes that an empty row sets off at the end of the file.
-fn skip_last_notes(grid: &Grid, skips: &mut [Option<Skip>]) {
+fn skip_last_notes(grid: &CellGrid, skips: &mut [Option<Skip>]) {
     let is_data = |record: &usize| skips[*record].is_none() && !is_caption(grid, *record);
     let Some(last) = (0..skips.len()).rfind(is_data) else { return };
     let mut set_off = false;

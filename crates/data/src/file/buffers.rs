@@ -1,7 +1,7 @@
 //! The memory that reading a file takes, apart from the values that are kept.
 
 use super::frames::PARQUET_VALUES;
-use super::source::{Bytes, Format};
+use super::source::{FileBytes, FileFormat};
 use super::{Contents, TableFile};
 use crate::memory::WORD;
 
@@ -29,23 +29,23 @@ impl TableFile {
         let wave = self.wave * self.chunk_bytes();
         let stored = self.stored_bytes;
         match self.format {
-            Format::Text | Format::Workbook => EXPANSION * wave.min(stored),
+            FileFormat::Text | FileFormat::Workbook => EXPANSION * wave.min(stored),
             // Packed bytes say little of how much they unpack to.
-            Format::Gzip => EXPANSION * wave,
-            Format::Parquet => EXPANSION * wave + 2 * WORD * PARQUET_VALUES,
+            FileFormat::Gzip => EXPANSION * wave,
+            FileFormat::Parquet => EXPANSION * wave + 2 * WORD * PARQUET_VALUES,
             // One batch of rows may be the whole file.
-            Format::ArrowFile | Format::ArrowStream => EXPANSION * wave + stored,
+            FileFormat::ArrowFile | FileFormat::ArrowStream => EXPANSION * wave + stored,
         }
     }
 
     /// The memory that a worksheet or a pipe takes for as long as the file is open.
     pub fn held_bytes(&self) -> usize {
-        if let Bytes::Held(bytes) = self.contents.bytes() { bytes.len() } else { 0 }
+        if let FileBytes::Held(bytes) = self.contents.bytes() { bytes.len() } else { 0 }
     }
 }
 
 impl Contents {
-    pub(super) fn bytes(&self) -> &Bytes {
+    pub(super) fn bytes(&self) -> &FileBytes {
         match self {
             Self::Text(text) => &text.bytes,
             Self::Columnar(columnar) => &columnar.bytes,

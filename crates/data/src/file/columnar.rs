@@ -6,28 +6,28 @@ use polars_arrow::io::ipc::read as ipc;
 
 use super::frames;
 use super::slice::{Slice, guarded};
-use super::source::{Bytes, Format};
+use super::source::{FileBytes, FileFormat};
 use crate::error::{DataError, Result};
 
 pub(super) struct Columnar {
-    pub bytes: Bytes,
-    format: Format,
+    pub bytes: FileBytes,
+    format: FileFormat,
     schema: ArrowSchemaRef,
     /// The stored columns in the order of the table.
     order: Vec<usize>,
 }
 
 impl Columnar {
-    pub fn open(bytes: Bytes, format: Format) -> Result<Self> {
+    pub fn open(bytes: FileBytes, format: FileFormat) -> Result<Self> {
         let mut reader = bytes.open()?;
         let (schema, pandas) = guarded(|| match format {
-            Format::Parquet => {
+            FileFormat::Parquet => {
                 let mut reader = ParquetReader::new(reader);
                 let mut notes = reader.get_metadata()?.key_value_metadata().iter().flatten();
                 let pandas = notes.find(|note| note.key == "pandas").and_then(|n| n.value.clone());
                 Ok((reader.schema()?, pandas))
             }
-            Format::ArrowFile => {
+            FileFormat::ArrowFile => {
                 let metadata = ipc::read_file_metadata(&mut reader)?;
                 let notes = metadata.custom_schema_metadata.unwrap_or_default();
                 Ok((metadata.schema, notes.get("pandas").map(ToString::to_string)))

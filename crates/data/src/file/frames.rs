@@ -10,7 +10,7 @@ use polars::prelude::{
 use polars_arrow::io::ipc::read::{self as ipc, StreamState};
 use polars_arrow::record_batch::RecordBatch;
 
-use super::source::{Bytes, Format, Reader};
+use super::source::{FileBytes, FileFormat, SeekableReader};
 
 /// The values that are decoded from a Parquet file at once. A row group may hold any number.
 pub(super) const PARQUET_VALUES: usize = 1 << 21;
@@ -19,19 +19,23 @@ pub(super) const PARQUET_VALUES: usize = 1 << 21;
 pub(super) type Frames = Box<dyn Iterator<Item = PolarsResult<Vec<Series>>> + Send>;
 
 /// Reads `columns`, which are in order.
-pub(super) fn read(bytes: &Bytes, format: Format, columns: Vec<usize>) -> PolarsResult<Frames> {
+pub(super) fn read(
+    bytes: &FileBytes,
+    format: FileFormat,
+    columns: Vec<usize>,
+) -> PolarsResult<Frames> {
     match format {
-        Format::Parquet => parquet(bytes.clone(), columns),
-        Format::ArrowFile => arrow_file(open(bytes)?, columns),
+        FileFormat::Parquet => parquet(bytes.clone(), columns),
+        FileFormat::ArrowFile => arrow_file(open(bytes)?, columns),
         _ => arrow_stream(open(bytes)?, columns),
     }
 }
 
-fn open(bytes: &Bytes) -> io::Result<Reader> {
+fn open(bytes: &FileBytes) -> io::Result<SeekableReader> {
     bytes.open().map_err(io::Error::other)
 }
 
-fn parquet(bytes: Bytes, columns: Vec<usize>) -> PolarsResult<Frames> {
+fn parquet(bytes: FileBytes, columns: Vec<usize>) -> PolarsResult<Frames> {
     let mut reader = ParquetReader::new(open(&bytes)?);
     let metadata = reader.get_metadata()?.clone();
     // Parquet stores whole seconds as milliseconds, which polars takes for seconds if it sees the
@@ -58,7 +62,7 @@ fn parquet(bytes: Bytes, columns: Vec<usize>) -> PolarsResult<Frames> {
     })))
 }
 
-fn arrow_file(mut reader: Reader, columns: Vec<usize>) -> PolarsResult<Frames> {
+fn arrow_file(mut reader: SeekableReader, columns: Vec<usize>) -> PolarsResult<Frames> {
     let mut metadata = ipc::read_file_metadata(&mut reader)?;
     let dictionaries =
         ipc::read_file_dictionaries(&mut reader, &metadata, &mut Vec::new(), Default::default())?;
@@ -86,7 +90,7 @@ fn arrow_file(mut reader: Reader, columns: Vec<usize>) -> PolarsResult<Frames> {
     ))
 }
 
-fn arrow_stream(mut reader: Reader, columns: Vec<usize>) -> PolarsResult<Frames> {
+fn arrow_stream(mut reader: SeekableReader, columns: Vec<usize>) -> PolarsResult<Frames> {
     let metadata = ipc::read_stream_metadata(&mut reader)?;
     let batches = ipc::StreamReader::new(reader, metadata, Some(columns));
     Ok(Box::new(batches.map(|state| match state? {

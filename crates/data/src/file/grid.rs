@@ -6,7 +6,7 @@ use super::separator::{Separator, count_lines, end_of_quoted, is_line_end};
 use crate::cell::trim;
 
 /// Every record of some rows, whether it is data or not. Cells have no padding.
-pub(super) struct Grid {
+pub(super) struct CellGrid {
     pub text: String,
     /// Each cell's place in `text`.
     pub cells: Vec<Range<u32>>,
@@ -16,7 +16,7 @@ pub(super) struct Grid {
     pub lines: Vec<u64>,
 }
 
-impl Grid {
+impl CellGrid {
     /// Splits whole lines, of which the first is `line`. An empty line is no record.
     pub fn split(mut text: String, mut line: u64, separator: Separator) -> Self {
         if !text.ends_with('\n') {

@@ -1,7 +1,7 @@
 //! The rows of units, questions or codes that instruments and survey tools put under the header.
 
-use super::block::Block;
-use crate::cell::{Cell, CellReader};
+use super::block::RowBlock;
+use crate::cell::{CellReader, ParsedCell};
 
 /// No more rows than this are labels.
 const MOST: usize = 5;
@@ -10,7 +10,7 @@ const SAMPLE_ROWS: usize = 200;
 
 /// How many of the first rows are labels. Such a row has no number or date, has words above a column
 /// of those, and has no cell that its column repeats.
-pub(super) fn count(block: &Block, columns: usize) -> usize {
+pub(super) fn count(block: &RowBlock, columns: usize) -> usize {
     let wordy = (0..block.len().min(MOST)).take_while(|&row| !block.filled(row).any(is_value));
     let wordy = wordy.count();
     let below = |column| block.column(column).skip(wordy).take(SAMPLE_ROWS);
@@ -39,11 +39,14 @@ pub(super) fn is_mostly_text<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
 }
 
 fn is_value(cell: &str) -> bool {
-    matches!(CellReader::default().read(cell), Cell::Number(..) | Cell::Below(..) | Cell::Date(_))
+    matches!(
+        CellReader::default().read(cell),
+        ParsedCell::Number(..) | ParsedCell::Below(..) | ParsedCell::Date(_)
+    )
 }
 
 fn is_text(cell: &str) -> bool {
-    matches!(CellReader::default().read(cell), Cell::Text | Cell::Boolean(_))
+    matches!(CellReader::default().read(cell), ParsedCell::Text | ParsedCell::Boolean(_))
 }
 
 /// Whether a text is no attempt at a value, as `57.9 kg`, `<LOD` and `#REF!` are.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use super::grid::Grid;
+use super::grid::CellGrid;
 use super::separator::{Separator, length_of_lines};
 use crate::cell::is_number;
 use crate::error::{DataError, Result, quoted};
@@ -30,14 +30,14 @@ pub(crate) struct Layout {
     pub known: usize,
 }
 
-struct Row {
+struct Record {
     cells: Vec<String>,
     line: u64,
 }
 
 /// How much a row looks like the header, most telling first.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Clone, Copy)]
-struct Score {
+struct HeaderScore {
     known: usize,
     several_columns: bool,
     rows_fit: bool,
@@ -76,7 +76,7 @@ impl Layout {
         let Some((score, separator, rows, at)) = best else {
             return Err(DataError::new("the file is empty", "Save it again, with its rows"));
         };
-        let Row { cells: written, line } = &rows[at];
+        let Record { cells: written, line } = &rows[at];
         let mut header: Vec<String> = names_in(written, separator).map(names::clean).collect();
         if has_row_names(header.len(), &rows[at + 1..], separator) {
             header.insert(0, String::new());
@@ -110,12 +110,12 @@ impl Layout {
     }
 
     /// Whatever is above the header is skipped, so it must not be part of the table.
-    fn with_no_data_above(self, above: &[Row]) -> Result<Self> {
-        let is_data = |row: &&Row| {
+    fn with_no_data_above(self, above: &[Record]) -> Result<Self> {
+        let is_data = |row: &&Record| {
             let numbers = row.cells.iter().filter(|cell| is_number(cell)).count();
             width(&row.cells) == self.header.len() && numbers * 3 > self.header.len() * 2
         };
-        let data: Vec<&Row> = above.iter().filter(is_data).collect();
+        let data: Vec<&Record> = above.iter().filter(is_data).collect();
         if self.known == 0 || data.len() < 3 {
             return Ok(self);
         }
@@ -127,33 +127,33 @@ impl Layout {
     }
 }
 
-fn read_rows(text: &str, separator: Separator) -> Vec<Row> {
-    let grid = Grid::split(text.to_owned(), 1, separator);
+fn read_rows(text: &str, separator: Separator) -> Vec<Record> {
+    let grid = CellGrid::split(text.to_owned(), 1, separator);
     let row = |(record, &line): (usize, &u64)| {
         let cells = (0..grid.width(record)).map(|column| grid.cell(record, column).to_owned());
-        Row { cells: cells.collect(), line }
+        Record { cells: cells.collect(), line }
     };
     grid.lines.iter().enumerate().map(row).filter(|row| width(&row.cells) > 0).collect()
 }
 
 fn best_row(
-    rows: &[Row],
+    rows: &[Record],
     separator: Separator,
     rank: usize,
     sought: &HashSet<String>,
-) -> Option<(Score, usize)> {
+) -> Option<(HeaderScore, usize)> {
     let mut seen = HashSet::new();
     let score = |at: usize| {
-        let Row { cells, line } = &rows[at];
+        let Record { cells, line } = &rows[at];
         let below = &rows[at + 1..rows.len().min(at + 1 + SAMPLE_ROWS)];
         let folded: Vec<String> = names_in(cells, separator).map(names::fold).collect();
         let known: Vec<usize> =
             (0..folded.len()).filter(|&c| sought.contains(&folded[c])).collect();
         let columns = folded.len() + usize::from(has_row_names(folded.len(), below, separator));
-        let fits = |row: &&Row| (width(&row.cells)..=row.cells.len()).contains(&columns);
+        let fits = |row: &&Record| (width(&row.cells)..=row.cells.len()).contains(&columns);
         let rows_fit = below.iter().filter(fits).count() * 2 >= below.len();
         // Below a lone name, a comma divides nothing: it is a decimal comma.
-        let has_comma = |row: &Row| row.cells.len() > 1;
+        let has_comma = |row: &Record| row.cells.len() > 1;
         if separator == Separator::COMMA && cells.len() == 1 && rows[at..].iter().any(has_comma) {
             return None;
         }
@@ -171,7 +171,7 @@ fn best_row(
             kinds.collect::<HashSet<bool>>().len() < 2
         };
         // With no name to go by, the first row that fits the table is the best guess.
-        let score = Score {
+        let score = HeaderScore {
             known: known.iter().map(|&c| &folded[c]).collect::<HashSet<_>>().len(),
             several_columns: folded.iter().filter(|name| !name.is_empty()).count() > 1,
             rows_fit: rows_fit && (!below.is_empty() || !known.is_empty()),
@@ -200,9 +200,9 @@ fn names_in(cells: &[String], separator: Separator) -> impl Iterator<Item = &str
 }
 
 /// R and pandas print row numbers under no name, so that the header is one cell short.
-fn has_row_names(names: usize, below: &[Row], separator: Separator) -> bool {
+fn has_row_names(names: usize, below: &[Record], separator: Separator) -> bool {
     let numbered =
-        |row: &Row| row.cells[0].parse::<u64>().ok().filter(|_| row.cells.len() == names + 1);
+        |row: &Record| row.cells[0].parse::<u64>().ok().filter(|_| row.cells.len() == names + 1);
     let numbers: Option<Vec<u64>> = below.iter().take(SAMPLE_ROWS).map(numbered).collect();
     // Between commas, the extra cell may as well be the fraction after a decimal comma.
     separator != Separator::COMMA

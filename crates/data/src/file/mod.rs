@@ -25,15 +25,15 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub(crate) use block::{Block, Oddities};
+pub(crate) use block::{Irregularities, RowBlock};
 use chunks::{Chunk, Chunks};
 use columnar::Columnar;
-use grid::Grid;
+use grid::CellGrid;
 use layout::Layout;
 pub(crate) use separator::Separator;
 use slice::Slice;
-use source::{Bytes, Format};
-use text::Text;
+use source::{FileBytes, FileFormat};
+use text::EncodedText;
 use workbook::Workbook;
 
 use crate::error::{Advice, DataError, Result};
@@ -45,7 +45,7 @@ const HEAD_BYTES: usize = 1 << 21;
 /// A file whose header has been found.
 pub(crate) struct TableFile {
     contents: Contents,
-    format: Format,
+    format: FileFormat,
     stored_bytes: usize,
     pub layout: Layout,
     /// Each column's name; one without is "column 3".
@@ -65,7 +65,7 @@ pub(crate) struct TableFile {
 }
 
 enum Contents {
-    Text(Text),
+    Text(EncodedText),
     Columnar(Columnar),
 }
 
@@ -82,11 +82,11 @@ pub(crate) struct Pass(Box<dyn Iterator<Item = Result<Piece>> + Send>);
 impl TableFile {
     /// Opens a file of any format. Its header is the row with the `sought` names.
     pub fn open(path: &Path, sought: &[&str], sheet: Option<&str>) -> Result<Self> {
-        let bytes = Bytes::of(path)?;
+        let bytes = FileBytes::of(path)?;
         let file = match bytes.format()? {
-            Format::Text | Format::Gzip => Self::of_text(bytes, sought)?,
-            Format::Workbook => Self::of_workbook(Workbook::open(&bytes)?, sought, sheet)?,
-            format @ (Format::Parquet | Format::ArrowFile | Format::ArrowStream) => {
+            FileFormat::Text | FileFormat::Gzip => Self::of_text(bytes, sought)?,
+            FileFormat::Workbook => Self::of_workbook(Workbook::open(&bytes)?, sought, sheet)?,
+            format @ (FileFormat::Parquet | FileFormat::ArrowFile | FileFormat::ArrowStream) => {
                 let columnar = Columnar::open(bytes, format)?;
                 Self::new(Layout::of_names(columnar.names()), Contents::Columnar(columnar))?
             }
@@ -116,8 +116,8 @@ impl TableFile {
         })
     }
 
-    fn of_text(bytes: Bytes, sought: &[&str]) -> Result<Self> {
-        let (text, mut head) = (Text::new(bytes)?, String::new());
+    fn of_text(bytes: FileBytes, sought: &[&str]) -> Result<Self> {
+        let (text, mut head) = (EncodedText::new(bytes)?, String::new());
         text.open()?.read(&mut head, HEAD_BYTES, 1)?;
         Self::new(Layout::find(&head, sought)?, Contents::Text(text))
     }
@@ -169,7 +169,7 @@ impl TableFile {
     /// Runs `work` on every block, and hands the results to `gather` in the file's order.
     pub fn scan<T: Send>(
         &self,
-        work: impl Fn(Block) -> Result<T> + Sync,
+        work: impl Fn(RowBlock) -> Result<T> + Sync,
         mut gather: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<()> {
         let mut pass = self.pass()?;
@@ -191,7 +191,7 @@ impl TableFile {
     pub fn advance<T: Send>(
         &self,
         pass: &mut Pass,
-        work: impl Fn(Block) -> Result<T> + Sync,
+        work: impl Fn(RowBlock) -> Result<T> + Sync,
     ) -> Vec<Result<T>> {
         self.parse_wave(pass.read_wave(self.wave), &work)
     }
@@ -199,7 +199,7 @@ impl TableFile {
     fn parse_wave<T: Send>(
         &self,
         wave: Vec<Result<Piece>>,
-        work: &(impl Fn(Block) -> Result<T> + Sync),
+        work: &(impl Fn(RowBlock) -> Result<T> + Sync),
     ) -> Vec<Result<T>> {
         let columns = self.names.len();
         // Adding up every row takes a pass of its own, which a file without a sign of summaries is
@@ -225,11 +225,11 @@ impl TableFile {
         })
     }
 
-    fn parse(&self, piece: Piece) -> Result<Block> {
+    fn parse(&self, piece: Piece) -> Result<RowBlock> {
         let mut block = match piece {
             Piece::Text(Chunk { text, first_line, is_first, is_last }) => {
-                let grid = Grid::split(text, first_line, self.layout.separator);
-                Block::of_text(grid, &self.layout, is_first, is_last)?
+                let grid = CellGrid::split(text, first_line, self.layout.separator);
+                RowBlock::of_text(grid, &self.layout, is_first, is_last)?
             }
             Piece::Columnar(slice) => slice.spell()?,
         };
@@ -246,8 +246,8 @@ impl Pass {
 
 /// Whether a path is known to have no sheets. A pipe is not looked into, since that would empty it.
 pub(crate) fn is_text(path: &Path) -> bool {
-    let format = || Bytes::of(path).and_then(|bytes| bytes.format());
-    path.is_file() && format().is_ok_and(|format| format != Format::Workbook)
+    let format = || FileBytes::of(path).and_then(|bytes| bytes.format());
+    path.is_file() && format().is_ok_and(|format| format != FileFormat::Workbook)
 }
 
 /// The error for a pass that finds other rows than the one before it.

@@ -6,8 +6,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use chrono::{DateTime, NaiveDate};
 use polars::prelude::{DataType, PolarsResult, Series, TimeUnit, polars_bail};
 
-use super::block::Block;
-use super::grid::Grid;
+use super::block::RowBlock;
+use super::grid::CellGrid;
 use super::spelling;
 use crate::cell::trim;
 use crate::error::{DataError, Result};
@@ -26,11 +26,11 @@ pub(super) struct Slice {
 }
 
 impl Slice {
-    pub fn spell(self) -> Result<Block> {
+    pub fn spell(self) -> Result<RowBlock> {
         let (rows, width) = (self.parts.iter().map(|part| part[0].len()).sum(), self.places.len());
         // A column that cannot be used must not pass for an empty one.
         let text = String::from("(unreadable)");
-        let mut grid = Grid {
+        let mut grid = CellGrid {
             cells: vec![0..text.len() as u32; rows * width],
             text,
             starts: (0..=rows).map(|row| row * width).collect(),
@@ -44,13 +44,13 @@ impl Slice {
                 guarded(|| speller.add(series))?;
             }
         }
-        Ok(Block::of_columns(grid, padded, self.line == 2, self.is_last))
+        Ok(RowBlock::of_columns(grid, padded, self.line == 2, self.is_last))
     }
 }
 
 /// Fills one column of a grid, downwards.
 struct Speller<'a> {
-    grid: &'a mut Grid,
+    grid: &'a mut CellGrid,
     at: usize,
     width: usize,
 }
@@ -102,7 +102,7 @@ impl Speller<'_> {
         values: impl Iterator<Item = Option<T>>,
         spell: impl Fn(&mut String, T) -> fmt::Result,
     ) -> PolarsResult<()> {
-        let (Grid { text, cells, .. }, mut cell) = (&mut *self.grid, String::new());
+        let (CellGrid { text, cells, .. }, mut cell) = (&mut *self.grid, String::new());
         for value in values {
             cell.clear();
             value.map_or(Ok(()), |value| spell(&mut cell, value)).expect("a String takes any text");

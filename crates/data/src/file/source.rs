@@ -11,17 +11,17 @@ use crate::error::{DataError, Result};
 use crate::limits::MAX_HELD_BYTES;
 
 /// Reads and seeks.
-pub(super) type Reader = Box<dyn MmapBytesReader>;
+pub(super) type SeekableReader = Box<dyn MmapBytesReader>;
 
 /// Bytes on disk, or in memory if they came from a pipe or a worksheet.
 #[derive(Clone)]
-pub(super) enum Bytes {
+pub(super) enum FileBytes {
     File(PathBuf),
     Held(Arc<[u8]>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Format {
+pub(super) enum FileFormat {
     Text,
     Gzip,
     Workbook,
@@ -30,7 +30,7 @@ pub(super) enum Format {
     ArrowStream,
 }
 
-impl Bytes {
+impl FileBytes {
     pub fn of(path: &Path) -> Result<Self> {
         if path.metadata()?.is_file() {
             return Ok(Self::File(path.to_owned()));
@@ -38,7 +38,7 @@ impl Bytes {
         Ok(Self::Held(read_whole(File::open(path)?)?))
     }
 
-    pub fn open(&self) -> Result<Reader> {
+    pub fn open(&self) -> Result<SeekableReader> {
         Ok(match self {
             Self::File(path) => Box::new(File::open(path)?),
             Self::Held(bytes) => Box::new(Cursor::new(bytes.clone())),
@@ -53,17 +53,17 @@ impl Bytes {
     }
 
     /// The first bytes tell the format, whatever the file is called.
-    pub fn format(&self) -> Result<Format> {
+    pub fn format(&self) -> Result<FileFormat> {
         let mut start = Vec::new();
         self.open()?.take(8).read_to_end(&mut start)?;
         Ok(match start[..] {
-            [0x1f, 0x8b, ..] => Format::Gzip,
-            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => Format::Workbook,
+            [0x1f, 0x8b, ..] => FileFormat::Gzip,
+            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => FileFormat::Workbook,
             // PAR1 is also a gene, so the byte after it must be none of a text's.
-            [b'P', b'A', b'R', b'1', 0..=8 | 14..=31, ..] => Format::Parquet,
-            [b'A', b'R', b'R', b'O', b'W', b'1', 0, 0] => Format::ArrowFile,
-            [0xff, 0xff, 0xff, 0xff, ..] => Format::ArrowStream,
-            _ => Format::Text,
+            [b'P', b'A', b'R', b'1', 0..=8 | 14..=31, ..] => FileFormat::Parquet,
+            [b'A', b'R', b'R', b'O', b'W', b'1', 0, 0] => FileFormat::ArrowFile,
+            [0xff, 0xff, 0xff, 0xff, ..] => FileFormat::ArrowStream,
+            _ => FileFormat::Text,
         })
     }
 }

@@ -7,26 +7,26 @@ use encoding_rs::{DecoderResult, Encoding, UTF_8};
 use flate2::read::MultiGzDecoder;
 
 use super::separator::{count_lines, is_line_end};
-use super::source::{Bytes, Format};
+use super::source::{FileBytes, FileFormat};
 use crate::error::{DataError, Result};
 use crate::limits::{MAX_GZIP_RATIO, MAX_ROW_BYTES, SMALL_GZIP_BYTES};
 
 /// Bytes and their encoding.
-pub(super) struct Text {
-    pub bytes: Bytes,
+pub(super) struct EncodedText {
+    pub bytes: FileBytes,
     encoding: &'static Encoding,
     /// The line that shows a file without a byte-order mark to be UTF-8.
     utf8_line: Option<u64>,
 }
 
-impl Text {
+impl EncodedText {
     /// A byte-order mark names the encoding. Without one, a single line of UTF-8 beyond ASCII makes
     /// the file UTF-8: an older encoding would take any byte, and hide that the encoding changes.
-    pub fn new(bytes: Bytes) -> Result<Self> {
+    pub fn new(bytes: FileBytes) -> Result<Self> {
         const PIECE: usize = 1 << 16;
         /// The detector is slow, and this much settles it.
         const SAMPLE: usize = 1 << 13;
-        let (mut stream, mut piece) = (Stream::new(&bytes)?, Vec::new());
+        let (mut stream, mut piece) = (ByteStream::new(&bytes)?, Vec::new());
         let mut is_last = stream.read(&mut piece, PIECE)?;
         if let Some((encoding, _)) = Encoding::for_bom(&piece) {
             return Ok(Self { bytes, encoding, utf8_line: None });
@@ -68,7 +68,7 @@ impl Text {
 
     pub fn open(&self) -> Result<Decoder> {
         Ok(Decoder {
-            stream: Stream::new(&self.bytes)?,
+            stream: ByteStream::new(&self.bytes)?,
             decoder: self.encoding.new_decoder_with_bom_removal(),
             utf8_line: self.utf8_line,
             buffer: Vec::new(),
@@ -89,7 +89,7 @@ fn check_is_text(start: &[u8]) -> Result<()> {
 
 /// One pass over a text.
 pub(super) struct Decoder {
-    stream: Stream,
+    stream: ByteStream,
     decoder: encoding_rs::Decoder,
     utf8_line: Option<u64>,
     buffer: Vec<u8>,
@@ -119,15 +119,15 @@ impl Decoder {
 }
 
 /// A file's bytes, unpacked if they are gzipped.
-struct Stream {
+struct ByteStream {
     reader: Box<dyn Read + Send>,
     /// Of a gzipped file, how many more bytes it may unpack to.
     allowance: Option<u64>,
 }
 
-impl Stream {
-    fn new(bytes: &Bytes) -> Result<Self> {
-        if bytes.format()? != Format::Gzip {
+impl ByteStream {
+    fn new(bytes: &FileBytes) -> Result<Self> {
+        if bytes.format()? != FileFormat::Gzip {
             return Ok(Self { reader: bytes.open()?, allowance: None });
         }
         let allowance = bytes.len()?.saturating_mul(MAX_GZIP_RATIO).max(SMALL_GZIP_BYTES);

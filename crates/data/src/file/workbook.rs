@@ -7,7 +7,7 @@ use std::sync::Arc;
 use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
 
 use super::sheet::{Csv, Position, is_near_1900};
-use super::source::{Bytes, read_whole};
+use super::source::{FileBytes, read_whole};
 use crate::error::{DataError, Result};
 
 pub(super) struct Workbook {
@@ -18,12 +18,12 @@ pub(super) struct Workbook {
 
 /// A worksheet's text, and the line and column of each formula that was never computed.
 pub(super) struct Worksheet {
-    pub text: Bytes,
+    pub text: FileBytes,
     pub uncomputed: Vec<(u64, usize)>,
 }
 
 impl Workbook {
-    pub fn open(bytes: &Bytes) -> Result<Self> {
+    pub fn open(bytes: &FileBytes) -> Result<Self> {
         let bytes = Cursor::new(read_whole(bytes.open()?)?);
         let mut sheets = calamine::open_workbook_auto_from_rs(bytes).map_err(|_| {
             DataError::new(
@@ -88,7 +88,10 @@ impl Workbook {
         })?;
         uncomputed.extend(stand_ins.into_iter().filter(|(_, column)| !computed.contains(column)));
         uncomputed.sort_unstable();
-        Ok((Worksheet { text: Bytes::Held(csv.finish()?.into_bytes().into()), uncomputed }, found))
+        Ok((
+            Worksheet { text: FileBytes::Held(csv.finish()?.into_bytes().into()), uncomputed },
+            found,
+        ))
     }
 
     /// Visits the cells in reading order, each with whether it holds a formula.

@@ -1,7 +1,7 @@
 //! Cells that each read well, and that only their whole column shows to be in doubt.
 
 use super::profile::ColumnProfile;
-use crate::cell::{self, Cell, CellReader, Unit, date};
+use crate::cell::{self, CellReader, ParsedCell, Unit, date};
 use crate::error::{Advice, DataError, Result, quoted};
 use crate::notation::are_times_of_day;
 
@@ -24,7 +24,9 @@ pub(super) fn check_dashes(
 ) -> Result<()> {
     let dash = profile.spellings.iter().find(|dash| {
         let is_in_accounts = profile.has_amounts || dash.text == cell::PADDED_DASH;
-        cell::is_dash(&dash.text) && is_in_accounts && matches!(reader.read(&dash.text), Cell::Gap)
+        cell::is_dash(&dash.text)
+            && is_in_accounts
+            && matches!(reader.read(&dash.text), ParsedCell::SoftBlank)
     });
     let Some(dash) = dash.filter(|_| !profile.has_zero) else { return Ok(()) };
     let text = dash.text.trim();

@@ -2,7 +2,7 @@
 
 use super::format::ColumnFormat;
 use super::parser::ColumnParser;
-use crate::cell::{self, Cell, date};
+use crate::cell::{self, ParsedCell, date};
 use crate::error::{Advice, DataError, quoted};
 use crate::limits::MAX_MAGNITUDE;
 
@@ -26,14 +26,13 @@ impl ColumnParser {
             return error.or_retype(guessed.filter(|_| self.is_coarse), other_type);
         }
         let problem = match (self.format, cell) {
-            (ColumnFormat::Number { unit, .. }, Cell::Number(_, found) | Cell::Below(_, found))
-                if found != unit =>
-            {
-                "is not in the unit of the column's other numbers".to_owned()
-            }
+            (
+                ColumnFormat::Number { unit, .. },
+                ParsedCell::Number(_, found) | ParsedCell::Below(_, found),
+            ) if found != unit => "is not in the unit of the column's other numbers".to_owned(),
             (
                 ColumnFormat::Number { convention, .. },
-                Cell::Number(all, _) | Cell::Below(all, _),
+                ParsedCell::Number(all, _) | ParsedCell::Below(all, _),
             ) => match all[convention] {
                 value if value.is_nan() => {
                     let mark = ["point", "comma"][convention];
@@ -43,14 +42,14 @@ impl ColumnParser {
                 _ => format!("is larger than the limit of {MAX_MAGNITUDE:e}"),
             },
             (ColumnFormat::Number { .. }, _) => "is not a number".to_owned(),
-            (ColumnFormat::Date { .. }, Cell::Date(_)) => {
+            (ColumnFormat::Date { .. }, ParsedCell::Date(_)) => {
                 "has its day and month in another order than the other dates".to_owned()
             }
             (ColumnFormat::Date { .. }, _) if date::has_unclear_ending(text) => {
                 return refuse(UNCLEAR_ENDING.0, UNCLEAR_ENDING.1);
             }
             (ColumnFormat::Date { .. }, cell) => {
-                if matches!(cell, Cell::Number(..)) {
+                if matches!(cell, ParsedCell::Number(..)) {
                     other_type = "number";
                 }
                 "is not a date, such as 2024-01-31".to_owned()
@@ -64,13 +63,13 @@ impl ColumnParser {
 
     /// The error for a cell that gives a bound in place of a number. It says much about the value,
     /// so taking it for a blank would harm the fit.
-    fn censored(&self, text: &str, cell: Cell) -> Option<DataError> {
+    fn censored(&self, text: &str, cell: ParsedCell) -> Option<DataError> {
         let refuse =
             |problem: &str, fix| DataError::new(format!("{} {problem}", quoted(text)), fix);
         let half = Advice::new("below_limit", "half");
         let word = text.trim_start_matches(['<', ' ']).to_lowercase();
         let upper = text.strip_prefix(['>', '≥']).map(|rest| rest.trim_start_matches(['=', ' ']));
-        if matches!(cell, Cell::Below(..)) && self.reader.below_limit.is_none() {
+        if matches!(cell, ParsedCell::Below(..)) && self.reader.below_limit.is_none() {
             let error = refuse("is below a detection limit", "");
             Some(error.advise("To read such cells as half their limit", half))
         } else if UNDETECTED.contains(&word.as_str()) {

@@ -1,9 +1,9 @@
 //! Settling the decimal mark and the order of dates, once for a column, from all of a file.
 
+use super::convention_counts::ConventionCounts;
 use super::profile::ColumnProfile;
-use super::votes::Votes;
 use super::year_first::YEAR_FIRST;
-use crate::cell::{Cell, CellReader, date};
+use crate::cell::{CellReader, ParsedCell, date};
 use crate::error::{Advice, DataError, Result, quoted};
 use crate::file::{Separator, TableFile};
 use crate::notation::Notation;
@@ -18,8 +18,8 @@ pub(super) struct Conventions<'a> {
     options: &'a ReadOptions,
     /// `None` for a text file of one column.
     separator: Option<Separator>,
-    numbers: Votes,
-    dates: Votes,
+    numbers: ConventionCounts,
+    dates: ConventionCounts,
     /// Whether some column plainly has decimal points, and whether one has decimal commas.
     marks: [bool; 2],
 }
@@ -33,7 +33,7 @@ impl<'a> Conventions<'a> {
         file: &TableFile,
         options: &'a ReadOptions,
     ) -> Self {
-        let (mut numbers, mut dates) = (Votes::default(), Votes::default());
+        let (mut numbers, mut dates) = (ConventionCounts::default(), ConventionCounts::default());
         let mut marks = [false; 2];
         for profile in profiles {
             match profile.guess() {
@@ -66,9 +66,11 @@ impl<'a> Conventions<'a> {
     }
 
     /// The column decides, then the rest of the file, then the config, then the training file.
-    pub fn decimal_mark(&self, column: &Votes, trained: Notation) -> Result<Settled> {
-        let lead = |votes: &Votes| votes.against[POINT].abs_diff(votes.against[COMMA]);
-        let leader = |votes: &Votes| usize::from(votes.against[POINT] > votes.against[COMMA]);
+    pub fn decimal_mark(&self, column: &ConventionCounts, trained: Notation) -> Result<Settled> {
+        let lead =
+            |counts: &ConventionCounts| counts.against[POINT].abs_diff(counts.against[COMMA]);
+        let leader =
+            |counts: &ConventionCounts| usize::from(counts.against[POINT] > counts.against[COMMA]);
         // One cell may be a typing slip, and must not multiply the others by 1,000.
         let Some((line, text)) = column.ambiguous.as_ref().filter(|_| lead(column) < 2) else {
             let is_silent = lead(column) == 0 && lead(&self.numbers) > 0;
@@ -103,7 +105,7 @@ impl<'a> Conventions<'a> {
     }
 
     /// The column decides, then the file's other dates, then the config, then the training file.
-    pub fn date_order(&self, column: &Votes, trained: Notation) -> Result<Settled> {
+    pub fn date_order(&self, column: &ConventionCounts, trained: Notation) -> Result<Settled> {
         let Some((line, text)) = &column.ambiguous else { return Ok((column.leaders()[0], false)) };
         let in_config = self.options.date_order.map(|order| order as usize);
         // With dashes, the year first is as common as the year last.
@@ -137,7 +139,7 @@ impl<'a> Conventions<'a> {
 
 /// The orders that some dates leave open. A two-digit year fits at either end of most dates, so
 /// there a few cells that fit only one end may be slips, and must not turn the others round.
-fn open_orders(dates: &Votes, expect_year_first: bool) -> Vec<usize> {
+fn open_orders(dates: &ConventionCounts, expect_year_first: bool) -> Vec<usize> {
     let fits = |order: usize, one_in: usize| {
         dates.spans.days(order).is_some() && dates.against[order] <= (dates.cells / one_in).max(1)
     };
@@ -154,7 +156,9 @@ fn open_orders(dates: &Votes, expect_year_first: bool) -> Vec<usize> {
 
 fn readings(text: &str) -> [f64; 3] {
     match CellReader::default().read(text) {
-        Cell::Number(readings, _) | Cell::Below(readings, _) | Cell::Date(readings) => readings,
+        ParsedCell::Number(readings, _)
+        | ParsedCell::Below(readings, _)
+        | ParsedCell::Date(readings) => readings,
         _ => unreachable!("only numbers and dates are ambiguous"),
     }
 }

@@ -2,10 +2,10 @@
 
 use super::conventions::Conventions;
 use super::profile::ColumnProfile;
-use crate::cell::{Cell, CellReader, Unit, date};
+use crate::cell::{CellReader, ParsedCell, Unit, date};
 use crate::error::Result;
 use crate::limits::MAX_MAGNITUDE;
-use crate::notation::{Notation, Trained};
+use crate::notation::{Notation, TrainingColumn};
 use crate::spec::ColumnType;
 
 /// `convention` is an index into a cell's readings.
@@ -33,7 +33,7 @@ impl ColumnFormat {
         kind: ColumnType,
         profile: &ColumnProfile,
         file: &Conventions<'_>,
-        trained: Option<Trained>,
+        trained: Option<TrainingColumn>,
     ) -> Result<(Self, bool)> {
         let notation = trained.map(|trained| trained.notation).unwrap_or_default();
         let (convention, as_trained) = match kind {
@@ -52,8 +52,8 @@ impl ColumnFormat {
     /// The best guess from a column's own cells.
     pub(super) fn likely(profile: &ColumnProfile) -> Self {
         let kind = profile.guess();
-        let votes = if kind == ColumnType::Date { &profile.dates } else { &profile.numbers };
-        Self::new(kind, profile, votes.leaders()[0])
+        let counts = if kind == ColumnType::Date { &profile.dates } else { &profile.numbers };
+        Self::new(kind, profile, counts.leaders()[0])
     }
 
     pub(super) fn new(kind: ColumnType, profile: &ColumnProfile, convention: usize) -> Self {
@@ -79,7 +79,7 @@ impl ColumnFormat {
 
     /// Whether every cell is valid, and has the value that [`ColumnProfile::add`] returned for it.
     pub(super) fn confirms(self, profile: &ColumnProfile) -> bool {
-        let (votes, convention) = match self {
+        let (counts, convention) = match self {
             Self::Number { convention, unit } => {
                 if profile.needs_rereading || profile.with_unit(unit) < profile.numbers.cells {
                     return false;
@@ -93,36 +93,40 @@ impl ColumnFormat {
             Self::Boolean => return profile.booleans.iter().sum::<usize>() == profile.filled(),
             Self::Category => return profile.blanks == profile.cells,
         };
-        votes.cells == profile.filled()
-            && votes.against[convention] == 0
-            && (convention == 0 || votes.ambiguous.is_none())
+        counts.cells == profile.filled()
+            && counts.against[convention] == 0
+            && (convention == 0 || counts.ambiguous.is_none())
     }
 
     /// The value of a cell outside a category: NaN for a blank, `None` for a cell that does not fit.
     #[inline]
     pub fn value(self, text: &str, reader: &CellReader) -> Option<f64> {
         match (self, reader.read(text)) {
-            (_, Cell::Blank | Cell::Gap | Cell::Kept) => Some(f64::NAN),
-            (Self::Number { convention, unit }, Cell::Number(readings, found)) if found == unit => {
+            (_, ParsedCell::Blank | ParsedCell::SoftBlank | ParsedCell::Kept) => Some(f64::NAN),
+            (Self::Number { convention, unit }, ParsedCell::Number(readings, found))
+                if found == unit =>
+            {
                 let value = Some(readings[convention]).filter(|v| v.abs() <= MAX_MAGNITUDE)?;
                 Some(if reader.is_na(value) { f64::NAN } else { value + 0.0 })
             }
-            (Self::Number { convention, unit }, Cell::Below(limit, found)) if found == unit => {
+            (Self::Number { convention, unit }, ParsedCell::Below(limit, found))
+                if found == unit =>
+            {
                 Some(limit[convention] * reader.below_limit?).filter(|v| *v <= MAX_MAGNITUDE)
             }
-            (Self::Number { .. }, Cell::Zero) => Some(0.0),
-            (Self::Date { convention, first_year, .. }, Cell::Date(mut readings)) => {
+            (Self::Number { .. }, ParsedCell::Zero) => Some(0.0),
+            (Self::Date { convention, first_year, .. }, ParsedCell::Date(mut readings)) => {
                 if first_year != date::FIRST_YEAR {
                     readings = date::read(text, first_year)?;
                 }
                 Some(readings[convention]).filter(|days| !days.is_nan())
             }
-            (Self::Date { years: true, .. }, Cell::Number([n, ..], _)) => {
+            (Self::Date { years: true, .. }, ParsedCell::Number([n, ..], _)) => {
                 date::from_year_or_month(n)
             }
-            (Self::Date { .. }, Cell::Number([n, ..], _)) => date::from_digits(n),
-            (Self::Boolean, Cell::Boolean(truth)) => Some(f64::from(truth)),
-            (Self::Boolean, Cell::Number([n @ (0.0 | 1.0), ..], Unit::None)) => Some(n + 0.0),
+            (Self::Date { .. }, ParsedCell::Number([n, ..], _)) => date::from_digits(n),
+            (Self::Boolean, ParsedCell::Boolean(truth)) => Some(f64::from(truth)),
+            (Self::Boolean, ParsedCell::Number([n @ (0.0 | 1.0), ..], Unit::None)) => Some(n + 0.0),
             _ => None,
         }
     }

@@ -6,6 +6,7 @@
 
 mod ambiguities;
 mod bad_cell;
+mod convention_counts;
 mod conventions;
 mod format;
 mod outliers;
@@ -13,7 +14,6 @@ mod parser;
 mod profile;
 mod scan;
 mod values;
-mod votes;
 mod year_first;
 
 pub(crate) use bad_cell::UNCLEAR_ENDING;
@@ -26,8 +26,8 @@ pub(crate) use values::TypedColumns;
 
 use crate::cell::CellReader;
 use crate::error::{DataError, Result, quoted};
-use crate::file::{Block, Oddities, Separator, TableFile};
-use crate::notation::Trained;
+use crate::file::{Irregularities, RowBlock, Separator, TableFile};
+use crate::notation::TrainingColumn;
 use crate::spec::{ColumnType, ReadOptions};
 use crate::summary::{FileSummary, count};
 
@@ -39,7 +39,7 @@ pub(crate) struct FileProfile {
     rows: usize,
     /// The length of the rows' text.
     pub text_bytes: usize,
-    oddities: Oddities,
+    irregularities: Irregularities,
     /// Empty unless values are kept.
     lines: Vec<u64>,
     /// The memory that the kept levels take.
@@ -71,7 +71,7 @@ impl FileProfile {
         Ok(Self { readers, ..whole })
     }
 
-    fn of_block(block: Block, readers: &[CellReader], kept: &[bool]) -> Self {
+    fn of_block(block: RowBlock, readers: &[CellReader], kept: &[bool]) -> Self {
         let scan = |at: usize| ColumnScan::of_block(&block, at, &readers[at], kept[at]);
         let listed = if kept.contains(&true) { block.len() } else { 0 };
         Self {
@@ -79,7 +79,7 @@ impl FileProfile {
             rows: block.len(),
             text_bytes: block.text_bytes(),
             lines: (0..listed).map(|row| block.line(row)).collect(),
-            oddities: block.oddities,
+            irregularities: block.irregularities,
             ..Self::default()
         }
     }
@@ -91,7 +91,7 @@ impl FileProfile {
             self.level_bytes += all.append(later);
         }
         self.lines.extend(later.lines);
-        self.oddities.append(later.oddities);
+        self.irregularities.append(later.irregularities);
     }
 
     pub fn column(&self, position: usize) -> &ColumnProfile {
@@ -101,10 +101,10 @@ impl FileProfile {
     /// Some rows may lack columns that are empty all the way down, as spreadsheets save them. If
     /// all do, the header may as well have a name too many at its start.
     fn check_short_rows(&self, file: &TableFile) -> Result<()> {
-        let has_full_row = self.oddities.widths.contains_key(&file.names.len());
+        let has_full_row = self.irregularities.widths.contains_key(&file.names.len());
         let needed = (0..self.scans.len()).rfind(|&at| !has_full_row || !self.is_empty(at));
         let short =
-            self.oddities.widths.range(..=needed.unwrap_or(0)).min_by_key(|(_, line)| **line);
+            self.irregularities.widths.range(..=needed.unwrap_or(0)).min_by_key(|(_, line)| **line);
         let Some((&cells, &line)) = short.filter(|_| file.sheet.is_none()) else { return Ok(()) };
         let blank = match file.layout.separator {
             Separator::Spaces(_) => "write NA for a blank",
@@ -134,7 +134,7 @@ impl FileProfile {
         file: &TableFile,
         options: &ReadOptions,
         columns: &[(usize, Option<ColumnType>)],
-        trained: &[Trained],
+        trained: &[TrainingColumn],
     ) -> Result<Vec<ColumnParser>> {
         // The digits in a category's levels say nothing of how numbers are written.
         let mut profiles: Vec<_> = self.scans.iter().map(|scan| Some(&scan.profile)).collect();
@@ -160,7 +160,7 @@ impl FileProfile {
                 .iter()
                 .map(|parser| parser.summary(self.column(parser.position)))
                 .collect(),
-            skipped: above.into_iter().chain(self.oddities.describe_skipped()).collect(),
+            skipped: above.into_iter().chain(self.irregularities.describe_skipped()).collect(),
         }
     }
 }

@@ -6,10 +6,10 @@ use super::conventions::Conventions;
 use super::format::ColumnFormat;
 use super::profile::ColumnProfile;
 use super::{FileProfile, ambiguities, outliers};
-use crate::cell::{Cell, CellReader};
+use crate::cell::{CellReader, ParsedCell};
 use crate::error::Result;
-use crate::file::Block;
-use crate::notation::{Notation, Trained};
+use crate::file::RowBlock;
+use crate::notation::{Notation, TrainingColumn};
 use crate::spec::ColumnType;
 use crate::summary::ColumnSummary;
 use crate::table::Column;
@@ -29,7 +29,7 @@ pub(crate) struct ColumnParser {
     pub bare_na: Option<u64>,
     pub notation: Notation,
     /// In a test or `predict` file, the column as it was in training.
-    pub trained: Option<Trained>,
+    pub trained: Option<TrainingColumn>,
     /// Whether the file left a convention open, and the training file's was taken.
     pub as_trained: bool,
 }
@@ -42,7 +42,7 @@ impl ColumnParser {
         name: &str,
         kind: Option<ColumnType>,
         conventions: &Conventions<'_>,
-        trained: Option<Trained>,
+        trained: Option<TrainingColumn>,
     ) -> Result<Self> {
         let (profile, reader) = (file.column(position), &file.readers[position]);
         let (guessed, kind) =
@@ -62,7 +62,8 @@ impl ColumnParser {
             .map_err(|error| {
                 error.or_retype(guessed_date.filter(|_| profile.is_coarse()), "category")
             })?;
-        let is_open = || !reader.lists_as_na("NA") && matches!(reader.read("NA"), Cell::Blank);
+        let is_open =
+            || !reader.lists_as_na("NA") && matches!(reader.read("NA"), ParsedCell::Blank);
         Ok(Self {
             position,
             name: name.to_owned(),
@@ -96,7 +97,7 @@ impl ColumnParser {
     pub(super) fn summary(&self, profile: &ColumnProfile) -> ColumnSummary {
         let Self { name, format, reader, as_trained, .. } = self;
         let blanks = profile.spellings.iter().filter(|blank| match format {
-            ColumnFormat::Category => matches!(reader.read(&blank.text), Cell::Blank),
+            ColumnFormat::Category => matches!(reader.read(&blank.text), ParsedCell::Blank),
             _ => format.value(&blank.text, reader).is_some_and(f64::is_nan),
         });
         ColumnSummary {
@@ -119,7 +120,7 @@ impl ColumnParser {
     }
 
     /// Reads a block's columns. Of several bad cells, the error names the topmost.
-    pub fn read_all(parsers: &[&Self], block: &Block) -> Result<Vec<Column>> {
+    pub fn read_all(parsers: &[&Self], block: &RowBlock) -> Result<Vec<Column>> {
         let mut columns: Vec<_> = parsers.iter().map(|parser| parser.read(block)).collect();
         if columns.iter().any(Result::is_err) {
             columns.sort_by_key(|column| column.as_ref().err().and_then(|error| error.line()));
@@ -127,7 +128,7 @@ impl ColumnParser {
         columns.into_iter().collect()
     }
 
-    pub(super) fn read(&self, block: &Block) -> Result<Column> {
+    pub(super) fn read(&self, block: &RowBlock) -> Result<Column> {
         let reader = &self.reader;
         let mut column = self.name(Column::default());
         let mut spellings = PlHashMap::default();

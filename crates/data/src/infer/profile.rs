@@ -5,8 +5,8 @@ use std::hash::BuildHasher;
 use polars::prelude::PlFixedStateQuality;
 
 use super::ambiguities::{Clocks, Lists, ShortMonths, is_amount};
-use super::votes::Votes;
-use crate::cell::{self, Cell, CellReader, Unit, Years, date};
+use super::convention_counts::ConventionCounts;
+use crate::cell::{self, CellReader, ParsedCell, Unit, Years, date};
 use crate::limits::MAX_MAGNITUDE;
 use crate::spec::{ColumnType, DecimalMark};
 
@@ -17,13 +17,13 @@ pub(crate) struct ColumnProfile {
     /// Cells with nothing in them at all.
     pub empty: usize,
     pub blanks: usize,
-    pub gaps: usize,
+    pub soft_blanks: usize,
     /// The cells, other than empty ones, that some reading takes for a blank.
     pub(super) spellings: Vec<Spelling>,
     /// Whether `keep` made a level of a blank's spelling.
     has_kept: bool,
-    pub numbers: Votes,
-    pub dates: Votes,
+    pub numbers: ConventionCounts,
+    pub dates: ConventionCounts,
     /// The counts of false and of true.
     pub booleans: [usize; 2],
     /// Numbers that are also dates as YYYYMMDD.
@@ -98,14 +98,14 @@ impl ColumnProfile {
     #[inline]
     pub fn add(
         &mut self,
-        cell: Cell,
+        cell: ParsedCell,
         text: &str,
         reader: &CellReader,
         line: impl Fn() -> u64,
     ) -> f64 {
         self.cells += 1;
         match cell {
-            Cell::Number(readings, unit) => {
+            ParsedCell::Number(readings, unit) => {
                 let value = cell::first(readings) + 0.0;
                 if self.numbers.add(readings, text, &line)
                     && readings.iter().any(|&reading| reader.is_na(reading))
@@ -125,12 +125,12 @@ impl ColumnProfile {
                 self.distinct_values.insert(|| value.to_bits());
                 return value;
             }
-            Cell::Below(limit, unit) => {
+            ParsedCell::Below(limit, unit) => {
                 self.numbers.add(limit, text, line);
                 self.count_unit(unit, 1);
                 (self.below, self.needs_rereading) = (self.below + 1, true);
             }
-            Cell::Date(readings) => {
+            ParsedCell::Date(readings) => {
                 let days = cell::first(readings);
                 if self.dates.add(readings, text, &line) {
                     self.dates.spans.add(readings);
@@ -140,27 +140,27 @@ impl ColumnProfile {
                 self.distinct_values.insert(|| days.to_bits());
                 return days;
             }
-            Cell::Blank if text.is_empty() => {
+            ParsedCell::Blank if text.is_empty() => {
                 self.blanks += 1;
                 self.empty += 1;
             }
-            Cell::Blank => {
+            ParsedCell::Blank => {
                 self.blanks += 1;
                 self.count_spelling(text, 1, line);
             }
-            Cell::Gap | Cell::Kept => {
-                self.gaps += 1;
-                self.has_kept |= matches!(cell, Cell::Kept);
+            ParsedCell::SoftBlank | ParsedCell::Kept => {
+                self.soft_blanks += 1;
+                self.has_kept |= matches!(cell, ParsedCell::Kept);
                 self.count_spelling(text, 1, line);
             }
             // It has no unit or convention to vote with.
-            Cell::Zero => {}
-            Cell::Boolean(truth) => {
+            ParsedCell::Zero => {}
+            ParsedCell::Boolean(truth) => {
                 self.booleans[usize::from(truth)] += 1;
                 self.distinct_texts.insert(|| u64::from(truth));
                 return f64::from(truth);
             }
-            Cell::Text => {
+            ParsedCell::Text => {
                 self.distinct_texts.insert(|| PlFixedStateQuality::default().hash_one(text));
             }
         }
@@ -187,7 +187,7 @@ impl ColumnProfile {
         self.cells += later.cells;
         self.empty += later.empty;
         self.blanks += later.blanks;
-        self.gaps += later.gaps;
+        self.soft_blanks += later.soft_blanks;
         self.numbers.append(&later.numbers);
         self.dates.append(&later.dates);
         self.booleans = std::array::from_fn(|at| self.booleans[at] + later.booleans[at]);
@@ -209,7 +209,7 @@ impl ColumnProfile {
 
     /// The cells that hold a value.
     pub fn filled(&self) -> usize {
-        self.cells - self.blanks - self.gaps
+        self.cells - self.blanks - self.soft_blanks
     }
 
     /// Whether the column has few enough different values to serve as a category.

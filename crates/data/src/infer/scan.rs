@@ -5,8 +5,8 @@ use polars::prelude::PlHashMap;
 use super::format::ColumnFormat;
 use super::parser::ColumnParser;
 use super::profile::ColumnProfile;
-use crate::cell::{self, Cell, CellReader};
-use crate::file::Block;
+use crate::cell::{self, CellReader, ParsedCell};
+use crate::file::RowBlock;
 use crate::spec::ColumnType;
 use crate::table::Column;
 
@@ -32,11 +32,11 @@ impl ColumnScan {
         Self { profile: ColumnProfile::default(), values: keep.then_some(values) }
     }
 
-    pub fn of_block(block: &Block, position: usize, reader: &CellReader, keep: bool) -> Self {
+    pub fn of_block(block: &RowBlock, position: usize, reader: &CellReader, keep: bool) -> Self {
         let mut profile = ColumnProfile::default();
         let mut cells = block.column(position).map(|text| reader.read(text));
-        let first = cells.find(|cell| !matches!(cell, Cell::Blank));
-        let values = if let Some(Cell::Text) = first {
+        let first = cells.find(|cell| !matches!(cell, ParsedCell::Blank));
+        let values = if let Some(ParsedCell::Text) = first {
             let column = profile_text(&mut profile, block, position, reader);
             Some(TentativeValues { column, format: Some(ColumnFormat::Category) })
         } else {
@@ -97,7 +97,7 @@ impl TentativeValues {
 
 fn profile_values(
     profile: &mut ColumnProfile,
-    block: &Block,
+    block: &RowBlock,
     position: usize,
     reader: &CellReader,
 ) -> Vec<f64> {
@@ -117,7 +117,7 @@ fn profile_values(
 /// Text repeats, so each spelling is read once.
 fn profile_text(
     profile: &mut ColumnProfile,
-    block: &Block,
+    block: &RowBlock,
     position: usize,
     reader: &CellReader,
 ) -> Column {
@@ -130,7 +130,7 @@ fn profile_text(
             let cell = reader.read(text);
             (cell, column.level_of(cell, text))
         });
-        if is_new || !matches!(cell, Cell::Text) {
+        if is_new || !matches!(cell, ParsedCell::Text) {
             profile.add(cell, text, reader, || block.line(row));
         } else {
             profile.cells += 1;

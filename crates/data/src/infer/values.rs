@@ -5,7 +5,7 @@ use crate::error::{DataError, Result};
 use crate::file::{self, TableFile};
 use crate::limits::MAX_ROWS;
 use crate::memory::{MemoryBudget, SPLIT_BYTES_PER_ROW, WORD};
-use crate::notation::Trained;
+use crate::notation::TrainingColumn;
 use crate::spec::{ColumnType, DatasetSpec, ReadOptions};
 use crate::summary::{FileSummary, count};
 use crate::table::Column;
@@ -68,7 +68,7 @@ impl FileProfile {
         file: &TableFile,
         spec: &DatasetSpec,
         requests: &[(usize, Option<ColumnType>)],
-        trained: &[Trained],
+        trained: &[TrainingColumn],
         budget: MemoryBudget,
     ) -> Result<TypedColumns> {
         let parsers = self.parsers(file, &spec.read, requests, trained)?;

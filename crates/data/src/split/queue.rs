@@ -8,13 +8,13 @@ use super::hash;
 
 /// A row's place in the queue. The rows of a group have one `draw`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Ticket {
+struct QueuedRow {
     draw: u64,
     class: u32,
     at: u32,
 }
 
-pub(crate) struct Queue(Vec<Ticket>);
+pub(crate) struct Queue(Vec<QueuedRow>);
 
 impl Queue {
     /// Queues rows by their keys. Each `purpose` has an order of its own. `class` gives the class at
@@ -26,17 +26,17 @@ impl Queue {
         class: impl Fn(usize) -> usize,
     ) -> Self {
         let stream = hash::of_text(purpose);
-        let ticket = |(at, &key)| Ticket {
+        let row = |(at, &key)| QueuedRow {
             draw: hash::mix(stream, key),
             class: class(at) as u32,
             at: at as u32,
         };
-        let mut tickets: Vec<Ticket> = keys.iter().enumerate().map(ticket).collect();
-        tickets.sort_unstable_by_key(|ticket| ticket.draw);
+        let mut rows: Vec<QueuedRow> = keys.iter().enumerate().map(row).collect();
+        rows.sort_unstable_by_key(|row| row.draw);
 
-        let group = |ticket: &Ticket| groups.map_or(ticket.at as usize, |g| g[ticket.at as usize]);
+        let group = |row: &QueuedRow| groups.map_or(row.at as usize, |g| g[row.at as usize]);
         let mut has_copies = false;
-        for alike in tickets.chunk_by_mut(|a, b| a.draw == b.draw).filter(|alike| alike.len() > 1) {
+        for alike in rows.chunk_by_mut(|a, b| a.draw == b.draw).filter(|alike| alike.len() > 1) {
             alike.sort_unstable();
             if group(&alike[0]) != group(&alike[1]) {
                 // Identical rows that are no group get a draw each. They take these in order, so
@@ -44,14 +44,14 @@ impl Queue {
                 let mut draws = vec![alike[0].draw];
                 draws.extend((1..alike.len() as u64).map(|copy| hash::mix(alike[0].draw, copy)));
                 draws.sort_unstable();
-                alike.iter_mut().zip(draws).for_each(|(ticket, draw)| ticket.draw = draw);
+                alike.iter_mut().zip(draws).for_each(|(row, draw)| row.draw = draw);
                 has_copies = true;
             }
         }
         if has_copies {
-            tickets.sort_unstable();
+            rows.sort_unstable();
         }
-        Self(tickets)
+        Self(rows)
     }
 
     /// Marks a `share` of the rows, in whole groups and with classes in proportion. Every class
@@ -71,56 +71,57 @@ impl Queue {
         for fold in 0..last {
             let later = last - fold;
             groups -= self.take(1.0 / (later + 1) as f64, 0, groups - later, |at| folds[at] = fold);
-            self.0.retain(|ticket| folds[ticket.at as usize] == last);
+            self.0.retain(|row| folds[row.at as usize] == last);
         }
         folds
     }
 
-    fn groups(&self) -> impl Iterator<Item = &[Ticket]> {
+    fn groups(&self) -> impl Iterator<Item = &[QueuedRow]> {
         self.0.chunk_by(|a, b| a.draw == b.draw)
     }
 
     /// Marks the positions of a `share` of the rows, and returns the number of their groups. That is
     /// at most `most`, and at least one if each class can still keep `spare` rows.
     fn take(&self, share: f64, spare: i64, most: usize, mut mark: impl FnMut(usize)) -> usize {
-        let classes = self.0.iter().map(|ticket| ticket.class as usize + 1).max().unwrap_or(0);
+        let classes = self.0.iter().map(|row| row.class as usize + 1).max().unwrap_or(0);
         let (mut left, mut fronts) = (vec![0; classes], vec![0; classes]);
-        for ticket in self.0.iter().rev() {
-            left[ticket.class as usize] += 1;
-            fronts[ticket.class as usize] = ticket.draw;
+        for row in self.0.iter().rev() {
+            left[row.class as usize] += 1;
+            fronts[row.class as usize] = row.draw;
         }
         let mut wanted = quotas(&left, &fronts, share);
         // Takes a group if it matches as well as `needed`, and returns how well it does.
-        let mut offer = |group: &[Ticket], needed: Match| {
+        let mut offer = |group: &[QueuedRow], needed: Suitability| {
             let by_class = group.chunk_by(|a, b| a.class == b.class);
             let sizes = || by_class.clone().map(|rows| (rows[0].class as usize, rows.len() as i64));
             // How much nearer the group brings each class's squared distance from its quota.
             let gains = || sizes().map(|(class, size)| size * (2 * wanted[class] - size));
             let found = match gains().sum::<i64>() > 0 {
-                _ if sizes().any(|(class, size)| size + spare > left[class]) => Match::Barred,
-                false => Match::TooLarge,
-                true if gains().any(|gain| gain < 0) => Match::OnBalance,
-                true => Match::EveryClass,
+                _ if sizes().any(|(class, size)| size + spare > left[class]) => Suitability::Barred,
+                false => Suitability::TooLarge,
+                true if gains().any(|gain| gain < 0) => Suitability::OnBalance,
+                true => Suitability::EveryClass,
             };
-            for ticket in group.iter().filter(|_| found >= needed) {
-                mark(ticket.at as usize);
-                wanted[ticket.class as usize] -= 1;
-                left[ticket.class as usize] -= 1;
+            for row in group.iter().filter(|_| found >= needed) {
+                mark(row.at as usize);
+                wanted[row.class as usize] -= 1;
+                left[row.class as usize] -= 1;
             }
             found
         };
         let (mut taken, mut second_best) = (0, Vec::new());
         for group in self.groups() {
-            match offer(group, Match::EveryClass) {
-                Match::EveryClass => taken += 1,
-                Match::OnBalance => second_best.push(group),
-                Match::Barred | Match::TooLarge => {}
+            match offer(group, Suitability::EveryClass) {
+                Suitability::EveryClass => taken += 1,
+                Suitability::OnBalance => second_best.push(group),
+                Suitability::Barred | Suitability::TooLarge => {}
             }
             if taken == most {
                 return taken;
             }
         }
-        let is_taken = |group: &&[Ticket]| offer(group, Match::OnBalance) >= Match::OnBalance;
+        let is_taken =
+            |group: &&[QueuedRow]| offer(group, Suitability::OnBalance) >= Suitability::OnBalance;
         taken += second_best.into_iter().filter(is_taken).take(most - taken).count();
         if taken > 0 {
             return taken;
@@ -128,13 +129,16 @@ impl Queue {
         // Every group is more than twice the share, so the smallest comes nearest.
         let mut by_size: Vec<_> = self.groups().collect();
         by_size.sort_by_key(|group| group.len());
-        by_size.into_iter().any(|group| offer(group, Match::TooLarge) > Match::Barred).into()
+        by_size
+            .into_iter()
+            .any(|group| offer(group, Suitability::TooLarge) > Suitability::Barred)
+            .into()
     }
 }
 
 /// How well a group suits what the quotas still want, from worst to best.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Match {
+enum Suitability {
     /// It holds rows that a class must keep.
     Barred,
     TooLarge,

@@ -3,7 +3,7 @@
 use polars::prelude::{PlHashMap, PlHashSet, PlIndexSet};
 
 use crate::cell::date::format_date;
-use crate::cell::{Cell, as_boolean, as_number};
+use crate::cell::{ParsedCell, as_boolean, as_number};
 use crate::error::{DataError, Result, quoted};
 use crate::levels;
 use crate::memory::WORD;
@@ -32,9 +32,9 @@ pub(crate) struct Column {
 
 impl Column {
     /// A cell's value in a category, which gains the level if it is new.
-    pub fn level_of(&mut self, cell: Cell, text: &str) -> f64 {
+    pub fn level_of(&mut self, cell: ParsedCell, text: &str) -> f64 {
         match cell {
-            Cell::Blank => f64::NAN,
+            ParsedCell::Blank => f64::NAN,
             _ => self.levels.insert_full(levels::name(text)).0 as f64,
         }
     }

@@ -15,13 +15,13 @@ use crate::spec::{ColumnType, DatasetSpec, FeatureChoice, TestSet};
 use crate::summary::count;
 
 /// The file that a table was read from.
-pub(super) struct Origin {
+pub(super) struct SourceFile {
     file: TableFile,
     /// The mean length of a row's text.
     row_bytes: usize,
 }
 
-impl Origin {
+impl SourceFile {
     pub fn held_bytes(&self) -> usize {
         self.file.held_bytes()
     }
@@ -50,7 +50,7 @@ impl Table {
     pub(crate) fn into_cells(self, lines: &[u64], budget: MemoryBudget) -> Result<Option<Cells>> {
         let path = self.spec.path.clone();
         // The braces move the whole table, so that its columns are freed before the text is read.
-        let Some(Origin { file, row_bytes }) = { self }.origin else { return Ok(None) };
+        let Some(SourceFile { file, row_bytes }) = { self }.source else { return Ok(None) };
         // The buffers that collect the text grow by doubling.
         let text = 2 * lines.len() * (row_bytes + WORD * file.names.len());
         let what = || format!("the cells of {}", count(lines.len(), "test row"));
@@ -58,8 +58,11 @@ impl Table {
         fits.and_then(|()| Cells::read(&file, lines)).map(Some).map_err(|e| e.in_file(&path))
     }
 
-    fn with_origin(self, file: TableFile, text_bytes: usize) -> Self {
-        Self { origin: Some(Origin { file, row_bytes: text_bytes.div_ceil(self.len()) }), ..self }
+    fn with_source(self, file: TableFile, text_bytes: usize) -> Self {
+        Self {
+            source: Some(SourceFile { file, row_bytes: text_bytes.div_ceil(self.len()) }),
+            ..self
+        }
     }
 }
 
@@ -85,7 +88,7 @@ fn read_data(spec: &DatasetSpec, base: &Path, budget: MemoryBudget) -> Result<Ta
     let mut typed = profile.into_columns(&file, spec, &requests, &[], budget)?;
     typed.summary.skipped.extend((empty > 0).then(|| count(empty, "empty column")));
     typed.parsers.iter().zip(&typed.columns).try_for_each(|(p, c)| spellings::check_na(p, c))?;
-    Ok(Table::new(spec, &roles, &file.layout.header, typed)?.with_origin(file, text_bytes))
+    Ok(Table::new(spec, &roles, &file.layout.header, typed)?.with_source(file, text_bytes))
 }
 
 fn read_as_trained(
@@ -110,7 +113,7 @@ fn read_as_trained(
     let profile = FileProfile::with_values(&file, &spec.read, roles.used(), budget)?;
     let (requests, text_bytes) = (roles.requests(spec, &file.names, |_| None), profile.text_bytes);
     let typed = profile.into_columns(&file, spec, &requests, &encoder.trained(), budget)?;
-    Ok(Table::new(spec, &roles, &file.layout.header, typed)?.with_origin(file, text_bytes))
+    Ok(Table::new(spec, &roles, &file.layout.header, typed)?.with_source(file, text_bytes))
 }
 
 /// Opens the spec's file. If there is none, the fault is in the config's `key`.

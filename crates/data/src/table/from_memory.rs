@@ -6,7 +6,7 @@ use polars::prelude::PlHashMap;
 
 use super::roles::Roles;
 use super::{Column, Table};
-use crate::cell::{self, Cell, CellReader};
+use crate::cell::{self, CellReader, ParsedCell};
 use crate::error::{DataError, Result, quoted};
 use crate::infer::{ColumnParser, TypedColumns};
 use crate::limits::MAX_MAGNITUDE;
@@ -113,7 +113,7 @@ pub(super) fn booleans(truths: impl Iterator<Item = Option<bool>>) -> Column {
 pub(super) fn categories<'a>(cells: impl Iterator<Item = Option<&'a str>>) -> Column {
     let (mut column, mut known) = (scalars(ColumnType::Category, Vec::new()), PlHashMap::default());
     for text in cells.map(|text| cell::trim(text.unwrap_or_default())) {
-        let cell = if text.is_empty() { Cell::Blank } else { Cell::Text };
+        let cell = if text.is_empty() { ParsedCell::Blank } else { ParsedCell::Text };
         let level = *known.entry(text).or_insert_with(|| column.level_of(cell, text));
         column.values.push(level);
     }

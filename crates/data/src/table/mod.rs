@@ -15,7 +15,7 @@ mod usable;
 use std::collections::HashMap;
 
 pub(crate) use column::Column;
-use from_file::Origin;
+use from_file::SourceFile;
 pub use from_memory::ColumnData;
 use roles::Roles;
 pub(crate) use usable::first_blank;
@@ -45,7 +45,7 @@ pub struct Table {
     pub(crate) lines: Vec<u64>,
     summary: FileSummary,
     /// `None` for a table from memory.
-    origin: Option<Origin>,
+    source: Option<SourceFile>,
 }
 
 impl Table {
@@ -76,7 +76,7 @@ impl Table {
             time: columns.next(),
             lines,
             summary,
-            origin: None,
+            source: None,
         };
         // A table without a target is only encoded, and a few rows to predict are no evidence.
         if !table.targets.is_empty() {
@@ -135,7 +135,7 @@ impl Table {
     /// The memory that the table holds.
     pub(crate) fn bytes(&self) -> usize {
         let columns: usize = self.columns().chain(&self.time).map(Column::bytes).sum();
-        columns + WORD * self.len() + self.origin.as_ref().map_or(0, Origin::held_bytes)
+        columns + WORD * self.len() + self.source.as_ref().map_or(0, SourceFile::held_bytes)
     }
 
     /// Adds what only the values tell: the number of levels, and the span of dates.

@@ -3,22 +3,22 @@
 //! The arithmetic decides. A label such as `North Total` only lowers the number of digits that must
 //! agree, since a company may be called Total and a grade Average.
 
-mod groups;
-mod namesakes;
 mod row;
+mod same_label;
+mod sections;
 mod sums;
 mod words;
 
 use std::collections::BTreeMap;
 
-use groups::Groups;
-use namesakes::{Namesakes, in_doubt};
 use polars::prelude::PlHashMap;
-use row::{LABEL_CELLS, Row};
+use row::{CandidateRow, LABEL_CELLS};
+use same_label::{SameLabelRows, in_doubt};
+use sections::Sections;
 use sums::{Number, is_number, number};
-use words::{Label, Promise};
+use words::{Label, LabelKind};
 
-use super::block::Block;
+use super::block::RowBlock;
 use crate::error::{DataError, Result};
 
 /// Whether a cell names a summary, and nothing else.
@@ -28,7 +28,7 @@ pub(super) fn is_label(cell: &str) -> bool {
 
 /// Whether a block of a longer file shows a sign of summaries: a label too rare for a category, or a
 /// last row that dwarfs those above it.
-pub(super) fn is_suspect(block: &Block, columns: usize) -> bool {
+pub(super) fn is_suspect(block: &RowBlock, columns: usize) -> bool {
     const RARE: usize = 24;
     if block.is_first && block.is_last {
         return false;
@@ -38,7 +38,7 @@ pub(super) fn is_suspect(block: &Block, columns: usize) -> bool {
         let is_text = |cell: &&str| cell.bytes().next_back().is_some_and(|b| !b.is_ascii_digit());
         block.column(column).filter(is_text).for_each(|cell| *counts.entry(cell).or_default() += 1);
     }
-    let is_sign = |label: Label| label.promise != Promise::Vague || block.is_last;
+    let is_sign = |label: Label| label.kind != LabelKind::Vague || block.is_last;
     let ends_large = |column| {
         let size = |row| number(block.cell(row, column)).iter().fold(0.0, |a, b| b.abs().max(a));
         let mut last_rows = (0..block.len()).rev().take(RARE).map(size);
@@ -50,14 +50,14 @@ pub(super) fn is_suspect(block: &Block, columns: usize) -> bool {
 
 /// The lines of the summary rows, in order. They are sought `everywhere`, or in suspect blocks.
 pub(super) fn find(
-    blocks: impl Iterator<Item = Result<Block>>,
+    blocks: impl Iterator<Item = Result<RowBlock>>,
     columns: usize,
     everywhere: bool,
 ) -> Result<Vec<u64>> {
-    let mut search = Search {
-        groups: Groups::new(columns),
-        namesakes: BTreeMap::new(),
-        held: Vec::new(),
+    let mut search = SummarySearch {
+        sections: Sections::new(columns),
+        by_word: BTreeMap::new(),
+        pending: Vec::new(),
         statistics: None,
         footers: Vec::new(),
         other_footers: 0,
@@ -70,59 +70,65 @@ pub(super) fn find(
         for row in 0..block.len() {
             numbers.clear();
             numbers.extend((0..columns).map(|column| number(block.cell(row, column))));
-            let row = Row { block: &block, row, numbers: &numbers };
+            let row = CandidateRow { block: &block, row, numbers: &numbers };
             if !(is_open && search.takes(&row)?) {
                 search.release();
-                search.groups.add(&row);
+                search.sections.add(&row);
             }
         }
     }
     search.finish()
 }
 
-struct Search {
-    groups: Groups,
-    namesakes: BTreeMap<&'static str, Namesakes>,
+struct SummarySearch {
+    sections: Sections,
+    by_word: BTreeMap<&'static str, SameLabelRows>,
     /// The rows since the last row of data that have a label and add nothing up.
-    held: Vec<Held>,
+    pending: Vec<PendingRow>,
     /// The line of the last statistic, and the number of rows of data above it.
     statistics: Option<(u64, usize)>,
-    /// The lines of the footers that sum up their group, and the number of those that do not.
+    /// The lines of the footers that sum up their section, and the number of those that do not.
     footers: Vec<u64>,
     other_footers: usize,
     found: Vec<u64>,
 }
 
-struct Held {
+struct PendingRow {
     line: u64,
     label: Label,
     text: String,
     numbers: Vec<Number>,
 }
 
-impl Search {
+impl SummarySearch {
     /// Whether a row is a summary, or is held back until the rows below tell.
-    fn takes(&mut self, row: &Row<'_>) -> Result<bool> {
+    fn takes(&mut self, row: &CandidateRow<'_>) -> Result<bool> {
         let Some((label, text)) = row.label() else { return self.takes_without_label(row) };
-        let (line, above) = (row.line(), self.groups.sums.rows);
-        if let Some((start, agreement)) = self.groups.summed(row, label.promise)
-            && self.namesakes(label).admit(line, label, agreement, above)
+        let (line, above) = (row.line(), self.sections.sums.rows);
+        if let Some((start, agreement)) = self.sections.summed(row, label.kind)
+            && self.by_word(label).admit(line, label, agreement, above)
         {
-            self.groups.close(start);
+            self.sections.close(start);
             return Ok(true);
         }
         // A label that comes again at once is a category.
-        if self.held.iter().any(|other| other.label == label) {
+        if self.pending.iter().any(|other| other.label == label) {
             self.release();
         }
-        self.held.push(Held { line, label, text: text.to_owned(), numbers: row.numbers.to_vec() });
+        self.pending.push(PendingRow {
+            line,
+            label,
+            text: text.to_owned(),
+            numbers: row.numbers.to_vec(),
+        });
         Ok(true)
     }
 
-    fn takes_without_label(&mut self, row: &Row<'_>) -> Result<bool> {
-        // Where most footers are data, the few that agree must not break up the groups.
-        let is_footer = self.other_footers <= self.footers.len() + 1 && self.groups.is_footer(row);
-        let start = match self.groups.summed_without_label(row) {
+    fn takes_without_label(&mut self, row: &CandidateRow<'_>) -> Result<bool> {
+        // Where most footers are data, the few that agree must not break up the sections.
+        let is_footer =
+            self.other_footers <= self.footers.len() + 1 && self.sections.is_footer(row);
+        let start = match self.sections.summed_without_label(row) {
             Some(_) if !row.stands_out() => {
                 let problem = "the row holds the sums of the rows above it, but has no label";
                 let fix = "Delete it or, if it is data, move it to another place";
@@ -132,48 +138,48 @@ impl Search {
                 self.found.push(row.line());
                 Some(start)
             }
-            None if is_footer && !row.repeats() => (self.groups.summed(row, Promise::Total))
+            None if is_footer && !row.repeats() => (self.sections.summed(row, LabelKind::Total))
                 .and_then(|(start, agreement)| agreement.has(0.5).then_some(start)),
             None => None,
         };
         match start {
-            Some(start) => self.groups.close(start),
+            Some(start) => self.sections.close(start),
             None => self.other_footers += usize::from(is_footer),
         }
         self.footers.extend((is_footer && start.is_some()).then(|| row.line()));
         Ok(start.is_some())
     }
 
-    fn namesakes(&mut self, label: Label) -> &mut Namesakes {
-        self.namesakes.entry(label.word).or_insert_with(|| Namesakes::new(self.groups.none()))
+    fn by_word(&mut self, label: Label) -> &mut SameLabelRows {
+        self.by_word.entry(label.word).or_insert_with(|| SameLabelRows::new(self.sections.none()))
     }
 
     /// Settles the rows held back: beside a summary they are statistics, and elsewhere data.
     fn release(&mut self) {
-        for Held { line, label, text, numbers } in std::mem::take(&mut self.held) {
-            if self.groups.is_closed && label.promise > Promise::Mean {
+        for PendingRow { line, label, text, numbers } in std::mem::take(&mut self.pending) {
+            if self.sections.is_closed && label.kind > LabelKind::Mean {
                 self.found.push(line);
-                self.statistics = Some((line, self.groups.sums.rows));
+                self.statistics = Some((line, self.sections.sums.rows));
             } else {
-                self.groups.sums.add(&numbers);
-                self.namesakes(label).add_other(line, text, &numbers);
+                self.sections.sums.add(&numbers);
+                self.by_word(label).add_other(line, text, &numbers);
             }
         }
     }
 
     fn finish(mut self) -> Result<Vec<u64>> {
         self.settle_last_rows()?;
-        for namesakes in self.namesakes.values() {
-            self.found.extend(namesakes.summaries(&self.groups)?);
+        for by_word in self.by_word.values() {
+            self.found.extend(by_word.summaries(&self.sections)?);
         }
-        // A few digits agree by chance, but not below group after group.
+        // A few digits agree by chance, but not below section after section.
         if self.footers.len() > 2 + 4 * self.other_footers {
             self.found.append(&mut self.footers);
         }
         // A statistic of an unknown name would pass for data.
         if let Some((line, above)) = self.statistics
-            && (1..=above / 4).contains(&(self.groups.sums.rows - above))
-            && self.groups.count() == 2
+            && (1..=above / 4).contains(&(self.sections.sums.rows - above))
+            && self.sections.count() == 2
         {
             let problem = "the rows of summaries end here, but a few other rows follow them";
             return Err(DataError::new(problem, "Delete every summary row").on_line(line));
@@ -185,16 +191,17 @@ impl Search {
 
     /// At the end of a table a clear name is enough, unless other rows have it or its numbers deny it.
     fn settle_last_rows(&mut self) -> Result<()> {
-        let is_shared = |word| self.namesakes.get(word).is_some_and(Namesakes::has_others);
-        let last = || self.held.iter().filter(|row| !is_shared(row.label.word));
-        let is_denied =
-            |row: &&Held| row.label.promise <= Promise::Mean && row.numbers.iter().any(is_number);
+        let is_shared = |word| self.by_word.get(word).is_some_and(SameLabelRows::has_others);
+        let last = || self.pending.iter().filter(|row| !is_shared(row.label.word));
+        let is_denied = |row: &&PendingRow| {
+            row.label.kind <= LabelKind::Mean && row.numbers.iter().any(is_number)
+        };
         if let Some(row) = last().filter(|row| row.label.is_clear()).find(is_denied) {
             return Err(in_doubt(row.line, &row.text));
         }
         let has = |start| last().any(|row| row.label.is_alone && row.label.word.starts_with(start));
         if last().any(|row| row.label.is_clear()) || (has("min") && has("max")) {
-            let statistics = self.held.extract_if(.., |row| row.label.is_alone);
+            let statistics = self.pending.extract_if(.., |row| row.label.is_alone);
             self.found.extend(statistics.map(|row| row.line));
         }
         self.release();

@@ -2,24 +2,24 @@
 
 use super::sums::{Number, is_number};
 use super::words::Label;
-use crate::file::Block;
+use crate::file::RowBlock;
 
 /// A label is sought in this many of a row's first cells of text.
 pub(super) const LABEL_CELLS: usize = 3;
 
-pub(super) struct Row<'a> {
-    pub block: &'a Block,
+pub(super) struct CandidateRow<'a> {
+    pub block: &'a RowBlock,
     pub row: usize,
     /// One for each column.
     pub numbers: &'a [Number],
 }
 
-impl Row<'_> {
+impl CandidateRow<'_> {
     pub fn line(&self) -> u64 {
         self.block.line(self.row)
     }
 
-    /// The first cell of text, which may name the row's group.
+    /// The first cell of text, which may name the row's section.
     pub fn name(&self) -> &str {
         self.texts().next().unwrap_or_default()
     }

@@ -1,6 +1,6 @@
 //! Running sums of a table's columns, and how well a row agrees with them.
 
-use crate::cell::{Cell, CellReader};
+use crate::cell::{CellReader, ParsedCell};
 
 /// A cell's number with a decimal point and with a decimal comma, or NaN. The file has not yet been
 /// read far enough to choose.
@@ -11,7 +11,7 @@ pub(super) fn number(cell: &str) -> Number {
         return [f64::NAN; 2];
     }
     match CellReader::default().read(cell) {
-        Cell::Number([point, comma, ..], _) if !point.is_infinite() => [point, comma],
+        ParsedCell::Number([point, comma, ..], _) if !point.is_infinite() => [point, comma],
         _ => [f64::NAN; 2],
     }
 }
@@ -22,7 +22,7 @@ pub(super) fn is_number(number: &Number) -> bool {
 
 /// The sums of some rows.
 #[derive(Clone)]
-pub(super) struct Sums {
+pub(super) struct ColumnSums {
     pub rows: usize,
     columns: Vec<[Sum; 2]>,
 }
@@ -57,7 +57,7 @@ pub(super) struct Agreement {
     pub excess: f64,
 }
 
-impl Sums {
+impl ColumnSums {
     pub fn new(columns: usize) -> Self {
         Self { rows: 0, columns: vec![Default::default(); columns] }
     }

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-/// What a label promises.
+/// What a label says that its row holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Promise {
+pub(super) enum LabelKind {
     Total,
     Mean,
     /// A statistic that running sums cannot check.
@@ -14,9 +14,9 @@ pub(super) enum Promise {
     Vague,
 }
 
-const WORDS: [(Promise, &str); 4] = [
+const WORDS: [(LabelKind, &str); 4] = [
     (
-        Promise::Total,
+        LabelKind::Total,
         "total totals subtotal subtotals grandtotal sum sums overall all totaal subtotaal \
          eindtotaal totale subtotale totales totais totaux totalt somme somma soma suma summa summe \
          zwischensumme gesamtsumme gesamt insgesamt ergebnis gesamtergebnis teilergebnis delsumma \
@@ -24,16 +24,19 @@ const WORDS: [(Promise, &str); 4] = [
          сумма разом σύνολο σ ∑ المجموع 合計 合计 小計 小计 総計 总计 總計 集計 汇总 합계 소계 총계",
     ),
     (
-        Promise::Mean,
+        LabelKind::Mean,
         "mean means average averages avg mittelwert durchschnitt mittel moyenne media média \
          promedio gemiddelde medel medelvärde gjennomsnitt gennemsnit keskiarvo średnia průměr \
          átlag ortalama среднее ø 平均 平均值 평균",
     ),
-    (Promise::Statistic, "median stdev stddev standarddeviation stderr standarderror variance"),
-    (Promise::Vague, "n count sd std se sem cv rsd var min max minimum maximum range iqr mode ci"),
+    (LabelKind::Statistic, "median stdev stddev standarddeviation stderr standarderror variance"),
+    (
+        LabelKind::Vague,
+        "n count sd std se sem cv rsd var min max minimum maximum range iqr mode ci",
+    ),
 ];
 
-static PROMISES: LazyLock<HashMap<&str, Promise>> = LazyLock::new(|| {
+static KINDS: LazyLock<HashMap<&str, LabelKind>> = LazyLock::new(|| {
     let words = WORDS.iter().flat_map(|&(kind, words)| words.split(' ').map(move |w| (w, kind)));
     words.collect()
 });
@@ -42,7 +45,7 @@ static PROMISES: LazyLock<HashMap<&str, Promise>> = LazyLock::new(|| {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Label {
     pub word: &'static str,
-    pub promise: Promise,
+    pub kind: LabelKind,
     /// Whether the cell holds nothing else, but for marks and brackets: `Std. dev. (n=6):`.
     pub is_alone: bool,
 }
@@ -57,8 +60,8 @@ impl Label {
         let cell = cell.to_lowercase();
         let is_letter = |c: char| c.is_alphanumeric() || c == '∑';
         let find = |word: &str, is_alone| {
-            let (&word, &promise) = PROMISES.get_key_value(word)?;
-            (is_alone || promise <= Promise::Mean).then_some(Self { word, promise, is_alone })
+            let (&word, &kind) = KINDS.get_key_value(word)?;
+            (is_alone || kind <= LabelKind::Mean).then_some(Self { word, kind, is_alone })
         };
         let name = cell.trim_start_matches("95%").split(['(', '±']).next().unwrap_or_default();
         find(&name.replace(|c| !is_letter(c), ""), true)
@@ -68,6 +71,6 @@ impl Label {
     /// Whether nothing but a summary is likely to be called so. `All` and `Media` may be anything.
     pub fn is_clear(self) -> bool {
         const COMMON: [&str; 6] = ["all", "media", "soma", "mittel", "σ", "ø"];
-        self.is_alone && self.promise != Promise::Vague && !COMMON.contains(&self.word)
+        self.is_alone && self.kind != LabelKind::Vague && !COMMON.contains(&self.word)
     }
 }

@@ -1,15 +1,15 @@
 //! The rows whose labels hold one word. Together they tell a summary from a category.
 
-use super::groups::Groups;
-use super::sums::{Agreement, Number, Sums};
-use super::words::{Label, Promise};
+use super::sections::Sections;
+use super::sums::{Agreement, ColumnSums, Number};
+use super::words::{Label, LabelKind};
 use crate::error::{DataError, Result, quoted};
 
-pub(super) struct Namesakes {
+pub(super) struct SameLabelRows {
     /// Those that add up the rows above them.
     agreeing: Vec<Agreeing>,
     /// The sums of the others, and the line and label of the first.
-    others: Sums,
+    others: ColumnSums,
     first_other: Option<(u64, String)>,
 }
 
@@ -20,8 +20,8 @@ struct Agreeing {
     rows_above: usize,
 }
 
-impl Namesakes {
-    pub fn new(none: &Sums) -> Self {
+impl SameLabelRows {
+    pub fn new(none: &ColumnSums) -> Self {
         Self { agreeing: Vec::new(), others: none.clone(), first_other: None }
     }
 
@@ -56,30 +56,30 @@ impl Namesakes {
         self.first_other.get_or_insert((line, label));
     }
 
-    /// The lines of the summaries, once `groups` holds the whole table.
-    pub fn summaries(&self, groups: &Groups) -> Result<Vec<u64>> {
+    /// The lines of the summaries, once `sections` holds the whole table.
+    pub fn summaries(&self, sections: &Sections) -> Result<Vec<u64>> {
         // Small numbers agree by chance, but not again and again, nor just below the last row.
         let is_summary = |row: &&Agreeing| {
-            let is_last = row.label.is_clear() && row.rows_above == groups.sums.rows;
+            let is_last = row.label.is_clear() && row.rows_above == sections.sums.rows;
             let is_likely = row.agreement.digits >= 2.0 || row.agreement.excess > 1.0;
             row.agreement.is_certain()
                 || (!self.is_category() && (is_likely || is_last || self.agreeing.len() > 2))
         };
         let lines: Vec<u64> = self.agreeing.iter().filter(is_summary).map(|row| row.line).collect();
         let Some((line, text)) = &self.first_other else { return Ok(lines) };
-        let is_total = Label::of(text).is_some_and(|label| label.promise == Promise::Total);
-        if (!self.is_category() && !lines.is_empty()) || (is_total && self.are_totals(groups)) {
+        let is_total = Label::of(text).is_some_and(|label| label.kind == LabelKind::Total);
+        if (!self.is_category() && !lines.is_empty()) || (is_total && self.are_totals(sections)) {
             return Err(in_doubt(*line, text));
         }
         Ok(lines)
     }
 
     /// Whether the others are totals after all: stale ones, which dwarf every other row, or ones that
-    /// stand above their rows, and add up to all of those once for each level of groups.
-    fn are_totals(&self, groups: &Groups) -> bool {
-        let rest = groups.sums.less(&self.others);
+    /// stand above their rows, and add up to all of those once for each level of sections.
+    fn are_totals(&self, sections: &Sections) -> bool {
+        let rest = sections.sums.less(&self.others);
         let add_up = |levels| {
-            let found = rest.as_total(groups.none(), &self.others.totals(levels), 1e-3);
+            let found = rest.as_total(sections.none(), &self.others.totals(levels), 1e-3);
             found.has(if found.is_full() { 2.0 } else { 5.0 })
         };
         rest.rows >= 2 * self.others.rows

@@ -5,7 +5,7 @@ use crate::cell::{self, Readings};
 
 /// How the numbers, or the dates, of a column can be read.
 #[derive(Default, Clone)]
-pub(crate) struct Votes {
+pub(crate) struct ConventionCounts {
     pub cells: usize,
     /// For each convention, the cells that do not follow it.
     pub against: [usize; 3],
@@ -17,7 +17,7 @@ pub(crate) struct Votes {
     pub(super) spans: DateSpans,
 }
 
-impl Votes {
+impl ConventionCounts {
     /// Returns whether the cell is ambiguous.
     #[inline(always)]
     pub(super) fn add(

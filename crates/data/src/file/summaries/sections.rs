@@ -1,26 +1,26 @@
 //! The runs of rows that a summary may cover, and whether a row sums up one of them.
 
-use super::row::Row;
-use super::sums::{Agreement, Sums};
-use super::words::Promise;
+use super::row::CandidateRow;
+use super::sums::{Agreement, ColumnSums};
+use super::words::LabelKind;
 
-/// A row below a summary may sum up as many of the latest groups as this, or all of them.
-const MOST_GROUPS: usize = 200;
+/// A row below a summary may sum up as many of the latest sections as this, or all of them.
+const MOST_SECTIONS: usize = 200;
 
-pub(super) struct Groups {
+pub(super) struct Sections {
     /// The sums of the rows of data so far.
-    pub sums: Sums,
+    pub sums: ColumnSums,
     /// Whether a summary has come since the last of them.
     pub is_closed: bool,
     /// The sums at the start of the table, and after each summary that no later one covers.
-    starts: Vec<Sums>,
+    starts: Vec<ColumnSums>,
     /// The name of the latest rows of data, and the sums above the first row that has it.
-    run: (String, Sums),
+    run: (String, ColumnSums),
 }
 
-impl Groups {
+impl Sections {
     pub fn new(columns: usize) -> Self {
-        let none = Sums::new(columns);
+        let none = ColumnSums::new(columns);
         Self {
             sums: none.clone(),
             is_closed: false,
@@ -30,7 +30,7 @@ impl Groups {
     }
 
     /// The sums of no rows.
-    pub fn none(&self) -> &Sums {
+    pub fn none(&self) -> &ColumnSums {
         &self.starts[0]
     }
 
@@ -38,7 +38,7 @@ impl Groups {
         self.starts.len()
     }
 
-    pub fn add(&mut self, row: &Row<'_>) {
+    pub fn add(&mut self, row: &CandidateRow<'_>) {
         if std::mem::take(&mut self.is_closed) {
             self.starts.push(self.sums.clone());
         }
@@ -51,36 +51,36 @@ impl Groups {
         self.sums.widen(row.numbers);
     }
 
-    /// Joins the groups from `first` on, which a summary covers.
+    /// Joins the sections from `first` on, which a summary covers.
     pub fn close(&mut self, first: usize) {
         self.starts.truncate(first + 1);
         self.is_closed = true;
     }
 
-    /// The groups from which a row may sum up, latest first, each with the sums above it.
-    fn spans(&self) -> impl Iterator<Item = (usize, &Sums)> {
+    /// The sections from which a row may sum up, latest first, each with the sums above it.
+    fn spans(&self) -> impl Iterator<Item = (usize, &ColumnSums)> {
         let latest = self.starts.iter().enumerate().skip(1).rev();
-        let latest = latest.take(if self.is_closed { MOST_GROUPS } else { 1 });
+        let latest = latest.take(if self.is_closed { MOST_SECTIONS } else { 1 });
         latest.chain([(0, self.none())]).filter(|(_, start)| start.rows < self.sums.rows)
     }
 
     /// Whether a row follows several of one name, and has no name or that name with more to it.
-    pub fn is_footer(&self, row: &Row<'_>) -> bool {
+    pub fn is_footer(&self, row: &CandidateRow<'_>) -> bool {
         let (name, above) = (row.name(), self.run.0.as_str());
         !above.is_empty()
             && self.sums.rows > self.run.1.rows + 1
             && (name.is_empty() || (name.len() > above.len() && name.contains(above)))
     }
 
-    /// The first group that a labelled row sums up.
-    pub fn summed(&self, row: &Row<'_>, promise: Promise) -> Option<(usize, Agreement)> {
+    /// The first section that a labelled row sums up.
+    pub fn summed(&self, row: &CandidateRow<'_>, kind: LabelKind) -> Option<(usize, Agreement)> {
         let run = (self.sums.rows > self.run.1.rows + 1).then_some((self.count() - 1, &self.run.1));
         let spans = self.spans().chain(run);
         let agreements = spans.flat_map(|(first, start)| {
             let total =
-                (promise == Promise::Total).then(|| self.sums.as_total(start, row.numbers, 0.005));
-            let mean = (promise <= Promise::Mean).then(|| self.sums.as_mean(start, row.numbers));
-            // Neighbours are often alike, so a group of one row must match in full.
+                (kind == LabelKind::Total).then(|| self.sums.as_total(start, row.numbers, 0.005));
+            let mean = (kind <= LabelKind::Mean).then(|| self.sums.as_mean(start, row.numbers));
+            // Neighbours are often alike, so a section of one row must match in full.
             let is_group = self.sums.rows > start.rows + 1;
             let agrees = move |found: &Agreement| found.is_full() || (is_group && found.has(1.5));
             total.into_iter().chain(mean).filter(agrees).map(move |found| (first, found))
@@ -89,11 +89,11 @@ impl Groups {
     }
 
     /// Every row is put to this test, so it asks for more digits than chance gives in a large file.
-    pub fn summed_without_label(&self, row: &Row<'_>) -> Option<usize> {
+    pub fn summed_without_label(&self, row: &CandidateRow<'_>) -> Option<usize> {
         const SLACK: f64 = 1e-4;
         let has_summaries = self.count() > 1 || self.is_closed;
         let (is_large, stands_out) = (self.sums.is_exceeded(row.numbers, 2.5), row.stands_out());
-        let is_summary = |&(_, start): &(usize, &Sums)| {
+        let is_summary = |&(_, start): &(usize, &ColumnSums)| {
             if !(is_large || (stands_out && self.sums.may_match(start, row.numbers, SLACK))) {
                 return false;
             }
