@@ -134,7 +134,7 @@ impl<'a> Cache<'a> {
         reasons.extend((record.program != *self.program.digest()?).then_some(Reason::Program));
         reasons.extend(self.stale_mark(&stage.name).exists().then_some(Reason::Failed));
         if !record.results.pins.is_empty() {
-            let pinned = Store(&self.study.snapshots).pins(&stage.name);
+            let pinned = Store(&self.study.snapshots).pins(stage);
             let differs = |(key, ran_at)| pinned.get(key).is_some_and(|pin| pin != ran_at);
             reasons.extend(record.results.pins.iter().any(differs).then_some(Reason::Pins));
         }

@@ -189,7 +189,7 @@ pub fn recompute(
             let run = || {
                 let inherited =
                     parent_model(study, stage, parent.and_then(|(_, selected)| selected.as_ref()))?;
-                let pins = Store(&study.snapshots).pins(&stage.name);
+                let pins = Store(&study.snapshots).pins(stage);
                 let progress = display.start(&stage.name, "to verify it");
                 let results =
                     runner.run(stage, inherited, &pins, &progress, |results, _| Ok(results))?;

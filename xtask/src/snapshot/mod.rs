@@ -60,6 +60,18 @@ impl Snapshot {
         Self { listing, pins: results.pins.clone(), settings, release: RELEASE.to_owned() }
     }
 
+    /// The pins that still stand for a search under `settings`. A pin's key covers all that the search
+    /// depends on but the values of λ that it may use.
+    pub fn pins_under(self, settings: &Settings) -> Pins {
+        let on_lambda = |settings: &Settings| -> Settings {
+            let is_on_lambda =
+                |key: &str| matches!(key.rsplit('.').next(), Some("lambda" | "loss"));
+            let own = settings.iter().filter(|(key, _)| is_on_lambda(key));
+            own.map(|(key, value)| (key.clone(), with_short_numbers(value))).collect()
+        };
+        if on_lambda(&self.settings) == on_lambda(settings) { self.pins } else { Pins::new() }
+    }
+
     /// The hashes of the training and the test rows.
     pub fn row_digests(&self) -> Vec<Digest> {
         let noted = DATA_KEYS.iter().filter_map(|&key| self.settings.get(key));

@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use ridgebook_experiments::numbers::Step;
 
 use super::{Changes, FORMAT, Pins, Snapshot};
+use crate::config::StageConfig;
 use crate::storage::sealed::Unreadable;
 use crate::storage::{atomic, names_in, remove_if_present, same_file};
 
@@ -46,8 +47,9 @@ impl Store<'_> {
         path.exists().then(|| Snapshot::from_file(&path))
     }
 
-    pub fn pins(self, stage: &str) -> Pins {
-        self.read(stage).and_then(Result::ok).map(|snapshot| snapshot.pins).unwrap_or_default()
+    pub fn pins(self, stage: &StageConfig) -> Pins {
+        let snapshot = self.read(&stage.name).and_then(Result::ok);
+        snapshot.map(|snapshot| snapshot.pins_under(&stage.settings)).unwrap_or_default()
     }
 
     pub fn compare(self, stage: &str, new: &Snapshot) -> Standing {

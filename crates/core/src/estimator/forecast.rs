@@ -10,7 +10,7 @@ use ndarray::Axis;
 
 use super::bandwidths::{KernelFamily, to_three_digits};
 use super::data::{Data, Observations};
-use super::params::{Params, Select};
+use super::params::{Lambda, Params, Select};
 use super::solutions::Solutions;
 use crate::error::Error;
 use crate::holdout::Holdout;
@@ -69,11 +69,14 @@ pub(super) fn widen_to_forecast(
     if drifting.contains(&false) {
         candidates.extend([widened(GENTLE, false), widened(CURVED, false)]);
     }
-    // The result is pinned, so it must not depend on the settings that only choose λ.
-    let Params { kernel, intercept, options, .. } = *params;
+    // The result is pinned, so it must not depend on the solver or on the error that selects λ.
+    let (Params { kernel, intercept, options, .. }, given) =
+        (params.clone(), params.given_lambdas(data.train));
+    let lambda = if given.is_empty() { Lambda::Auto } else { Lambda::Values(given) };
     let options =
         Options { solver: SolverChoice::Auto, centres: Options::default().centres, ..options };
-    let plain = Params { kernel, intercept, options, intervals: false, ..Params::default() };
+    let plain =
+        Params { kernel, lambda, intercept, options, intervals: false, ..Params::default() };
     let task = Task::new(progress, "trying forecasts", candidates.len());
     let mut best = (f64::INFINITY, tuned.clone());
     for sigmas in candidates {

@@ -178,6 +178,7 @@ impl KernelRidge {
             features: &family.tuned_together(&params.sigma),
             holdout: groups,
             pooled: data.classes,
+            lambdas: &params.given_lambdas(data.train),
             memory: params.options.memory,
             seed: params.options.seed,
         };

@@ -1,5 +1,6 @@
 //! What to fit, and what to leave to the estimator's choice.
 
+use super::data::Observations;
 use crate::error::Error;
 use crate::kernel::Kernel;
 use crate::planning::Options;
@@ -118,6 +119,19 @@ impl Default for Params {
 }
 
 impl Params {
+    /// What turns λ into the value on the Gram matrix's diagonal.
+    pub(super) fn loss_scale(&self, train: Observations) -> f64 {
+        if self.loss == Loss::Mean { train.total_weight() } else { 1.0 }
+    }
+
+    /// The listed values of λ, as they stand on that diagonal.
+    pub(super) fn given_lambdas(&self, train: Observations) -> Vec<f64> {
+        let (Lambda::Values(values), scale) = (&self.lambda, self.loss_scale(train)) else {
+            return Vec::new();
+        };
+        values.iter().map(|value| value * scale).collect()
+    }
+
     pub(super) fn check(&self) -> Result<(), Error> {
         let all = |values: &[f64], holds: fn(f64) -> bool| {
             !values.is_empty() && values.iter().all(|&value| value.is_finite() && holds(value))

@@ -6,7 +6,7 @@ use ndarray::{Array2, Axis};
 
 use super::data::{Data, Observations};
 use super::lambdas::{best, lattice, window};
-use super::params::{Lambda, Loss, Params, Select};
+use super::params::{Lambda, Params, Select};
 use super::path::{Path, PathPoint};
 use super::precision::Precision;
 use crate::choice::{Choice, Summary};
@@ -18,7 +18,7 @@ use crate::moments::Moments;
 use crate::planning::Options;
 use crate::progress::{Progress, Task};
 
-/// One kernel's fits at every λ, where λ is on the scale of the [`Loss`].
+/// One kernel's fits at every λ, where λ is on the scale of the [`Loss`](super::Loss).
 pub struct Solutions {
     /// It takes λ as it stands on the Gram matrix's diagonal.
     pub factorization: Factorization,
@@ -54,14 +54,7 @@ impl Solutions {
         kernel: &ScaledKernel,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
-        let total_weight = train.total_weight();
-        let loss_scale = if params.loss == Loss::Mean { total_weight } else { 1.0 };
-        let smallest_lambda = match &params.lambda {
-            Lambda::Values(values) => {
-                values.iter().map(|value| value * loss_scale).reduce(f64::min)
-            }
-            Lambda::Auto | Lambda::NormBound(_) => None,
-        };
+        let smallest_lambda = params.given_lambdas(train).into_iter().reduce(f64::min);
         let options = Options { smallest_lambda, ..params.options };
         let problem = train.problem(params.intercept);
         let Moments { means, std_devs } = Moments::of(train.y, train.weights);
@@ -71,8 +64,8 @@ impl Solutions {
             variances: std_devs.iter().zip(offsets).map(|(s, offset)| s * s + offset).collect(),
             rows: train.x.nrows(),
             memory: options.memory,
-            loss_scale,
-            total_weight,
+            loss_scale: params.loss_scale(train),
+            total_weight: train.total_weight(),
         })
     }
 

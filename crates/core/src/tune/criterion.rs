@@ -36,7 +36,6 @@ pub(super) struct Criterion<'a> {
     holdout: &'a Holdout,
     /// Whether the targets' errors are added before the logarithm is taken.
     pooled: bool,
-    pub rule: Rule,
     scratch: [BigMatrix; 3],
 }
 
@@ -48,13 +47,31 @@ pub(super) struct Score {
 }
 
 impl<'a> Criterion<'a> {
-    pub fn new(sample: &'a Weighted, holdout: &'a Holdout, pooled: bool, rule: Rule) -> Self {
+    pub fn new(sample: &'a Weighted, holdout: &'a Holdout, pooled: bool) -> Self {
         let scratch = [(); 3].map(|()| BigMatrix::zeros(sample.len(), sample.len()));
-        Self { sample, holdout, pooled, rule, scratch }
+        Self { sample, holdout, pooled, scratch }
+    }
+
+    /// Each group's held-out squared error, groups by targets. Classes count as one target.
+    pub fn group_errors(&mut self, points: &Points, lambda: f64) -> Option<Mat<f64>> {
+        let [mut g, work, _] = self.scratch.each_mut().map(BigMatrix::view_mut);
+        invert(self.sample, points, lambda, g.as_mut(), work)?;
+        let alpha = product(g.as_ref(), self.sample.targets.as_ref(), threads());
+        let (residuals, groups) =
+            (solve_groups(g.as_ref(), self.holdout, alpha.as_ref()), self.holdout.labels());
+        let targets = if self.pooled { 1 } else { residuals.ncols() };
+        let mut errors = Mat::zeros(self.holdout.groups().len(), targets);
+        for (target, residuals) in residuals.col_iter().enumerate() {
+            groups
+                .iter()
+                .zip(residuals.iter())
+                .for_each(|(&group, r)| errors[(group, target % targets)] += r * r);
+        }
+        Some(errors)
     }
 
     /// The score with the sample's points moved to `points`, unless K + λI is singular.
-    pub fn score(&mut self, points: &Points, lambda: f64) -> Option<Score> {
+    pub fn score(&mut self, rule: Rule, points: &Points, lambda: f64) -> Option<Score> {
         let (sample, holdout) = (self.sample, self.holdout);
         let [mut g, mut work, m] = self.scratch.each_mut().map(BigMatrix::view_mut);
         let log_det = invert(sample, points, lambda, g.as_mut(), work.as_mut())?;
@@ -65,7 +82,7 @@ impl<'a> Criterion<'a> {
         };
 
         // M is `share` times (`m` less the symmetric part of `pull` αᵀ).
-        let (value, share, mut m, pull) = match self.rule {
+        let (value, share, mut m, pull) = match rule {
             Rule::Likelihood => {
                 let fits =
                     (0..alpha.ncols()).map(|t| sample.targets.col(t).transpose() * alpha.col(t));
@@ -242,11 +259,11 @@ mod tests {
                 intercept: index % 5 != 2,
             };
             let sample = Weighted::new(problem, kernel).unwrap();
-            let mut criterion = Criterion::new(&sample, &holdout, index % 3 == 0, rule);
+            let mut criterion = Criterion::new(&sample, &holdout, index % 3 == 0);
             let mut score = |log_bandwidth: f64, lambda: f64| {
                 let factors = [1.0, (-log_bandwidth).exp(), 1.0].into_iter().cycle();
                 let moved = sample.points.all().iter().zip(factors).map(|(x, factor)| x * factor);
-                criterion.score(&Points::new(3, moved.collect()), lambda).unwrap()
+                criterion.score(rule, &Points::new(3, moved.collect()), lambda).unwrap()
             };
             let (at, step) = (score(0.0, 0.2), 1e-5);
             let by_bandwidth = (score(step, 0.2).value - score(-step, 0.2).value) / (2.0 * step);

@@ -4,6 +4,7 @@ mod criterion;
 mod gradient;
 mod lbfgs;
 mod objective;
+mod strategy;
 
 use std::ops::Range;
 
@@ -11,13 +12,13 @@ use ndarray::Axis;
 
 use self::criterion::Criterion;
 pub use self::criterion::Rule;
-use self::objective::Objective;
+use self::objective::{BUDGET, Objective};
 use crate::error::Error;
 use crate::holdout::Holdout;
 use crate::kernel::ScaledKernel;
 use crate::moments::Moments;
 use crate::problem::{Problem, Weighted};
-use crate::progress::Progress;
+use crate::progress::{Progress, Task};
 use crate::random::{Purpose, Stream};
 
 /// What is searched, and how.
@@ -30,6 +31,8 @@ pub struct Search<'a> {
     pub holdout: &'a Holdout,
     /// Whether the targets are on one scale, as classes are, so that their errors may be added.
     pub pooled: bool,
+    /// The values of λ that the fit will choose among. If there are none, any is allowed.
+    pub lambdas: &'a [f64],
     /// The memory budget in bytes.
     pub memory: u64,
     /// Decides the sample that stands for a large data set.
@@ -62,8 +65,8 @@ impl Search<'_> {
 /// let x = Array2::from_shape_fn((100, 2), |(row, column)| (row * [7, 31][column] % 100) as f64);
 /// let y = Array2::from_shape_fn((100, 1), |(row, _)| (x[[row, 0]] / 10.0).sin());
 /// let holdout = Holdout::each_row(100);
-/// let search =
-///     Search { features: &[0..1, 1..2], holdout: &holdout, pooled: false, memory: 1 << 30, seed: 0 };
+/// let (features, holdout) = (&[0..1, 1..2], &holdout);
+/// let search = Search { features, holdout, pooled: false, lambdas: &[], memory: 1 << 30, seed: 0 };
 /// let kernel = ScaledKernel::shared(Kernel::Matern52, 1.0, 2);
 /// let sigmas = tune(Problem::new(x.view(), y.view()), &kernel, search, &Silent)?;
 /// assert!(sigmas[1] > 10.0 * sigmas[0]);
@@ -92,6 +95,10 @@ pub fn tune(
         Stream::new(search.seed, Purpose::Tuning).choose(count, search.sample_size(count));
     let rule = search.rule(count);
     rows.sort_by_key(|&row| (labels[row], row));
+    // The likelihood would take a repeated row for proof that there is no noise.
+    if rule == Rule::Likelihood {
+        rows.dedup_by_key(|row| labels[*row]);
+    }
     let holdout = Holdout::by_label(&rows.iter().map(|&row| labels[row]).collect::<Vec<_>>());
     let (x, y) = (problem.x.select(Axis(0), &rows), problem.y.select(Axis(0), &rows));
     let weights: Option<Vec<f64>> =
@@ -116,7 +123,21 @@ pub fn tune(
         if spread > 0.0 { spread * (search.features.len() as f64).sqrt() } else { 1.0 }
     };
     let start: Vec<f64> = search.features.iter().map(spread).collect();
-    let criterion = Criterion::new(&sample, &holdout, search.pooled, rule);
-    let found = Objective::new(criterion, search.features, &start, progress).minimum()?;
+    let mean_weight = sample.total_weight / sample.len() as f64;
+    let mut allowed: Vec<f64> =
+        search.lambdas.iter().map(|lambda| (lambda / mean_weight).max(1e-30).ln()).collect();
+    allowed.sort_by(f64::total_cmp);
+    let task = &Task::new(progress, "tuning bandwidths", BUDGET);
+    let criterion = Criterion::new(&sample, &holdout, search.pooled);
+    let mut objective = Objective {
+        criterion,
+        features: search.features,
+        start: &start,
+        allowed: f64::MIN..=f64::MAX,
+        task,
+    };
+    // The criterion is undefined for a constant target, which any bandwidth suits.
+    let found = objective.minimum(rule, &allowed).map_or(vec![0.0; start.len()], |probe| probe.at);
+    task.reach(1.0)?;
     Ok(start.iter().zip(found).map(|(start, log_factor)| start * log_factor.exp()).collect())
 }

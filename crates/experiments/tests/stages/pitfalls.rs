@@ -1,7 +1,7 @@
 //! Inputs on which other tools have gone wrong. The purely numerical ones are tested in the core.
 
 use ridgebook_data::{FeatureChoice, Grouping};
-use ridgebook_experiments::settings::{Lambda, Select, Stage, geometric};
+use ridgebook_experiments::settings::{Lambda, Select, Sigma, Stage, geometric};
 use ridgebook_experiments::stages::Kind;
 use serde_json::json;
 
@@ -167,4 +167,56 @@ fn rows_that_are_present_twice_are_not_interpolated() {
     let selected = &numbers(&defaults(), &table(&[&rows[..], &rows[..]].concat()))["selected"];
     assert!(real(&selected["effective_dimension"]) < 25.0, "{selected}");
     assert!(real(&selected["loo_mse"]) > 0.05, "the noise has a variance of 0.09: {selected}");
+}
+
+/// The default search's test error over that of the best of a grid of one σ, on the same λ.
+fn against_a_grid(lambda: &Lambda, data: &ridgebook_data::Dataset) -> f64 {
+    let error = |sigma| {
+        let stage = Stage { sigma, lambda: lambda.clone(), ..defaults() };
+        real(&numbers(&stage, data)["evaluation"]["model"]["rmse"])
+    };
+    error(Sigma::PerFeature) / error(Sigma::Candidates(geometric(0.3, 3000.0, 13)))
+}
+
+#[test]
+fn bandwidths_are_tuned_for_the_lambda_that_is_given() {
+    // Left free, the first fit wants a tiny λ and the second a large one.
+    let cases =
+        [(0.01, vec![0.1]), (1.0, vec![1e-6]), (0.01, vec![0.1, 10.0]), (0.3, vec![1e-9, 30.0])];
+    for (noise, lambdas) in cases {
+        let rows = draw(700, 3, 10, |x, error| 3.0 * x[0] - x[1] * x[1] + x[2] + noise * error);
+        for train in [120, 300] {
+            let data = with_test(&rows[..train], &rows[300..]);
+            let ratio = against_a_grid(&Lambda::Values(lambdas.clone()), &data);
+            assert!(ratio < 1.1, "{train} rows at {lambdas:?}: {ratio}");
+        }
+    }
+}
+
+#[test]
+fn a_few_repeated_spectra_do_not_lead_the_search_to_interpolate() {
+    // Each channel is a large common level, with faint traces of what the target depends on.
+    let spectrum = |row: &Vec<f64>| {
+        let channel = |at: f64| {
+            row[0] + 0.1 * row[1] * at + 0.01 * (row[2] * at * at + row[3] * (5.0 * at).sin())
+        };
+        (0..30).map(|at| channel(f64::from(at) / 30.0)).chain([row[4]]).collect::<Vec<_>>()
+    };
+    for seed in 0..3 {
+        let rows =
+            draw(400, 4, seed, |x, noise| 5.0 * x[2] + 2.0 * x[3] + 0.3 * x[0] * x[0] + noise);
+        let rows: Vec<_> = rows.iter().map(spectrum).collect();
+        let data = with_test(&[&rows[..130], &rows[..20]].concat(), &rows[130..]);
+        let ratio = against_a_grid(&Lambda::Auto, &data);
+        assert!(ratio < 1.1, "seed {seed}: {ratio}");
+    }
+}
+
+#[test]
+fn an_almost_exact_fit_keeps_the_digits_of_its_error() {
+    let rows = draw(400, 2, 11, |x, _| (0.5 * x[0]).sin() + 0.2 * x[1] * x[1]);
+    let inside: Vec<_> =
+        rows[300..].iter().filter(|row| row[0].hypot(row[1]) < 2.0).cloned().collect();
+    let rmse = attempt(&defaults(), &with_test(&rows[..300], &inside)).unwrap().headlines[0].value;
+    assert!(rmse.value < 1e-3 && rmse.noise < 0.01 * rmse.value, "{rmse:?}");
 }

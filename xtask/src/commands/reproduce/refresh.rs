@@ -113,7 +113,7 @@ impl Refresher<'_> {
             if let Some(Ok(snapshot)) = Store(&self.study.snapshots).read(&stage.name) {
                 self.cache.keep_baseline(stage, &snapshot)?;
                 if !(is_chosen && *retune) {
-                    pins = snapshot.pins;
+                    pins = snapshot.pins_under(&stage.settings);
                 }
             }
             let record = self.run(stage, inherited, &pins, &in_words(&state.reasons))?;
