@@ -3,6 +3,7 @@
 //! This is a library only so that the program's tests can reach it. To fit models from Rust, use
 //! `ridgebook-core`.
 
+mod allocator;
 mod cache;
 mod commands;
 mod config;
@@ -26,11 +27,6 @@ use ridgebook_experiments::Engine;
 
 use commands::{Cli, Exit};
 pub use snapshot::WithinLastDigit;
-
-// The system's allocator returns large blocks to the kernel at once. Getting them back takes a
-// fifth of the time of a small fit.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {

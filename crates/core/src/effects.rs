@@ -3,16 +3,19 @@
 use std::ops::Range;
 
 use faer::{Mat, Par};
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
 use crate::error::Error;
 use crate::expansion::{Expansion, Features};
 use crate::kernel::{Metric, Term};
-use crate::matrix::{column, column_mut, pieces, product, to_array};
+use crate::matrix::{add_product, column, column_mut, pieces, product, to_array};
 use crate::points::Points;
 use crate::predictor::Predictor;
 use crate::simd::vectorised;
+
+/// The centres that are worked on at a time, which keeps their sums in the cache.
+const CENTRES: usize = 256;
 
 /// Values to give some columns in turn, while the others keep each row's own.
 #[derive(Debug, Clone, PartialEq)]
@@ -43,45 +46,63 @@ impl Predictor {
             ));
         }
         let coordinates = &self.kernel.map.coordinates;
-        let unchanged: Vec<Mat<f64>> = match &expansion.features {
-            Features::Columns { .. } => Vec::new(),
+        let is_set = |one: &Intervention, at: usize| one.columns.contains(&coordinates[at].column);
+        let set = |one: &Intervention, turn: usize, at: usize| {
+            coordinates[at].at(one.values[[turn, coordinates[at].column - one.columns.start]])
+        };
+        let start = |one: &Intervention| {
+            Mat::from_fn(one.values.nrows(), expansion.intercepts.len(), |_, j| {
+                expansion.intercepts[j]
+            })
+        };
+        let mut curves: Vec<Mat<f64>> = interventions.iter().map(start).collect();
+        // `means` holds some features' means over the rows, for each turn.
+        let add = |curve: &mut Mat<f64>, means: Mat<f64>, some: Range<usize>| {
+            add_product(
+                curve.as_mut(),
+                1.0,
+                means.transpose(),
+                expansion.coefficients().get(some, ..),
+                Par::Seq,
+            );
+        };
+        match &expansion.features {
+            &Features::Columns { width } => {
+                let means: Vec<f64> = (0..width).map(|at| mean(&rows, at)).collect();
+                curves.par_iter_mut().zip(interventions).for_each(|(curve, one)| {
+                    let value =
+                        |at, turn| if is_set(one, at) { set(one, turn, at) } else { means[at] };
+                    add(curve, Mat::from_fn(width, one.values.nrows(), value), 0..width);
+                });
+            }
+            // A metric is a sum over coordinates, so setting a few costs the same however many there are.
             Features::Kernel { terms, centres } => {
-                terms.0.iter().map(|term| centres.panels().term_sums(term, &rows)).collect()
-            }
-        };
-        let curve = |Intervention { columns, values }: &Intervention| {
-            let is_set = |at: &usize| columns.contains(&coordinates[*at].column);
-            let set = |turn: usize, at: usize| {
-                coordinates[at].at(values[[turn, coordinates[at].column - columns.start]])
-            };
-            // Each feature's mean over the rows, for each turn.
-            let mut means = Mat::zeros(expansion.features.len(), values.nrows());
-            match &expansion.features {
-                Features::Columns { .. } => {
-                    for (at, mut means) in means.row_iter_mut().enumerate() {
-                        match is_set(&at) {
-                            true => means.iter_mut().zip(0..).for_each(|(x, t)| *x = set(t, at)),
-                            false => means.fill(mean(&rows, at)),
-                        }
-                    }
-                }
-                // A metric is a sum over coordinates, so setting a few costs the same however many
-                // there are.
-                Features::Kernel { terms, centres } => {
-                    for (term, unchanged) in terms.0.iter().zip(&unchanged) {
-                        let own: Vec<usize> = term.coordinates.clone().filter(is_set).collect();
-                        let part = |count: usize, value: &dyn Fn(usize, usize) -> f64| {
-                            partial_sums(term, centres, &own, count, value)
-                        };
-                        let others = unchanged - part(rows.len(), &|row, at| rows.point(row)[at]);
-                        add_mean_values(&mut means, term, &others, &part(values.nrows(), &set));
+                for some in pieces(0..centres.len(), CENTRES) {
+                    let centres =
+                        Points::new(centres.width(), centres.slice(some.clone()).to_vec());
+                    for term in &terms.0 {
+                        let whole = centres.panels().term_sums(term, &rows);
+                        curves.par_iter_mut().zip(interventions).for_each(|(curve, one)| {
+                            let own: Vec<usize> =
+                                term.coordinates.clone().filter(|&at| is_set(one, at)).collect();
+                            let before =
+                                partial_sums(term, &centres, &own, rows.len(), &|row, at| {
+                                    rows.point(row)[at]
+                                });
+                            let after = partial_sums(
+                                term,
+                                &centres,
+                                &own,
+                                one.values.nrows(),
+                                &|turn, at| set(one, turn, at),
+                            );
+                            add(curve, mean_values(term, &(&whole - before), &after), some.clone());
+                        });
                     }
                 }
             }
-            to_array(product(means.transpose(), expansion.coefficients(), Par::Seq).as_ref())
-                + ndarray::aview1(&expansion.intercepts)
-        };
-        Ok(interventions.par_iter().map(curve).collect())
+        }
+        Ok(curves.iter().map(|curve| to_array(curve.as_ref())).collect())
     }
 
     /// The weighted mean derivative over the rows of `x`, per unit of x: columns by functions.
@@ -92,22 +113,26 @@ impl Predictor {
         x: ArrayView2<f64>,
         weights: Option<&[f64]>,
     ) -> Result<Array2<f64>, Error> {
-        let (expansion, rows) = (self.near_the_rows(), self.kernel.map.apply(x)?);
-        let weights = weights.map_or_else(|| vec![1.0; rows.len()], <[f64]>::to_vec);
-        if rows.len() == 0 || weights.len() != rows.len() {
+        const ROWS: usize = 8192;
+        let (expansion, count) = (self.near_the_rows(), x.nrows());
+        if count == 0 || weights.is_some_and(|weights| weights.len() != count) {
             return Err(Error::Invalid("a mean slope needs rows, and a weight for each"));
         }
-        Ok(self.by_column(match &expansion.features {
-            Features::Columns { .. } => to_array(expansion.coefficients()),
-            Features::Kernel { terms, centres } => {
-                let mut by_centre = Mat::zeros(rows.width(), centres.len());
-                for term in &terms.0 {
-                    add_gradients(&mut by_centre, term, centres, &rows, &weights);
-                }
-                to_array(product(by_centre.as_ref(), expansion.coefficients(), Par::Seq).as_ref())
-                    / weights.iter().sum::<f64>()
-            }
-        }))
+        let Features::Kernel { terms, centres } = &expansion.features else {
+            return Ok(self.by_column(to_array(expansion.coefficients())));
+        };
+        let (mut by_centre, ones) = (Mat::zeros(centres.width(), centres.len()), [1.0; ROWS]);
+        for some in pieces(0..count, ROWS) {
+            let rows = self.kernel.map.apply(x.slice_axis(Axis(0), some.clone().into()))?;
+            let weights = weights.map_or(&ones[..], |weights| &weights[some]);
+            terms
+                .0
+                .iter()
+                .for_each(|term| add_gradients(&mut by_centre, term, centres, &rows, weights));
+        }
+        let sums =
+            to_array(product(by_centre.as_ref(), expansion.coefficients(), Par::Seq).as_ref());
+        Ok(self.by_column(sums / weights.map_or(count as f64, |weights| weights.iter().sum())))
     }
 
     /// The shorter form of the functions, once the longer one is slow.
@@ -143,34 +168,32 @@ fn partial_sums(
     sums
 }
 
-/// For each column of `own`, adds the term's mean over the columns of `others`.
-fn add_mean_values(means: &mut Mat<f64>, term: &Term, others: &Mat<f64>, own: &Mat<f64>) {
+/// For each column of `own`, the term's mean over the columns of `others`.
+fn mean_values(term: &Term, others: &Mat<f64>, own: &Mat<f64>) -> Mat<f64> {
     // Subtraction can leave a distance slightly negative.
     let least = if term.kernel.is_stationary() { 0.0 } else { f64::NEG_INFINITY };
     let share = (others.ncols() as f64).recip();
-    let mut buffer = [0.0; 256];
-    for centres in pieces(0..own.nrows(), buffer.len()) {
-        let values = &mut buffer[..centres.len()];
-        for turn in 0..own.ncols() {
-            let means = &mut column_mut(means.as_mut(), turn)[centres.clone()];
-            let own = &column(own.as_ref(), turn)[centres.clone()];
-            vectorised(
-                #[inline(always)]
-                || {
-                    for row in 0..others.ncols() {
-                        let others = &column(others.as_ref(), row)[centres.clone()];
-                        for ((value, others), own) in values.iter_mut().zip(others).zip(own) {
-                            *value = (others + own).max(least);
-                        }
-                        term.profile(values);
-                        for (mean, value) in means.iter_mut().zip(&*values) {
-                            *mean += share * value;
-                        }
+    let (mut means, mut values) = (Mat::zeros(own.nrows(), own.ncols()), vec![0.0; own.nrows()]);
+    for turn in 0..own.ncols() {
+        let (means, own) = (column_mut(means.as_mut(), turn), column(own.as_ref(), turn));
+        vectorised(
+            #[inline(always)]
+            || {
+                for row in 0..others.ncols() {
+                    for ((value, others), own) in
+                        values.iter_mut().zip(column(others.as_ref(), row)).zip(own)
+                    {
+                        *value = (others + own).max(least);
                     }
-                },
-            );
-        }
+                    term.profile(&mut values);
+                    for (mean, value) in means.iter_mut().zip(&values) {
+                        *mean += share * value;
+                    }
+                }
+            },
+        );
     }
+    means
 }
 
 /// Adds the term's gradient about each centre, summed over the weighted rows.

@@ -1,13 +1,13 @@
 //! One factorisation, from which every λ and every target follows.
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, Axis};
 
 use crate::choice::{Choice, HeldOutErrors, Mode, Summary};
 use crate::error::Error;
 use crate::holdout::{ErrorSums, Holdout};
 use crate::kernel::ScaledKernel;
 use crate::matrix::to_array;
-use crate::planning::{Options, factorise};
+use crate::planning::{Options, Shape, factorise};
 use crate::predictor::Predictor;
 use crate::problem::{Problem, Weighted};
 use crate::progress::Progress;
@@ -17,6 +17,10 @@ use crate::solver::{Solve, Solver};
 pub struct Factorization {
     problem: Weighted,
     solver: Box<dyn Solve>,
+    centres: Option<usize>,
+    scratch: u64,
+    /// How many fits are worked on at a time.
+    batch: usize,
 }
 
 impl Factorization {
@@ -28,12 +32,32 @@ impl Factorization {
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
         let problem = Weighted::new(problem, kernel)?;
-        Ok(Self { solver: factorise(&problem, options, progress)?, problem })
+        let (solver, footprint) = factorise(&problem, options, progress)?;
+        let scratch = options.memory.saturating_sub(footprint.fixed);
+        let batch = (scratch / 2 / footprint.per_fit).max(1) as usize;
+        Ok(Self {
+            centres: options.fallback(Shape::of(&problem)).0,
+            problem,
+            solver,
+            scratch,
+            batch,
+        })
+    }
+
+    /// The bytes of the budget that the factorisation leaves for work on it. Its own methods use up
+    /// to half, so that their results can have the rest.
+    pub fn scratch(&self) -> u64 {
+        self.scratch
     }
 
     /// The solver that was used.
     pub fn solver(&self) -> Solver {
         self.solver.kind()
+    }
+
+    /// The number of Nyström centres that were allowed, of which equal ones count once in the fit.
+    pub fn centres(&self) -> Option<usize> {
+        self.centres.filter(|_| self.solver().is_approximate())
     }
 
     /// About the largest eigenvalue. The eigenvalues are known to a few ε of this.
@@ -71,7 +95,19 @@ impl Factorization {
     /// As [`Self::predictor`] and [`Predictor::predict`], in bounded memory however many the choices.
     pub fn predict(&self, choices: &[Choice], x: ArrayView2<f64>) -> Result<Array2<f64>, Error> {
         self.check(choices)?;
-        Ok(self.solver.evaluate(&self.problem, choices, &self.problem.kernel.map.apply(x)?))
+        let queries = self.problem.kernel.map.apply(x)?;
+        let evaluate =
+            |some: &[Choice]| self.solver.evaluate(&self.problem, some, &queries, self.scratch / 2);
+        if choices.len() <= self.batch {
+            return Ok(evaluate(choices));
+        }
+        let mut values = Array2::zeros((x.nrows(), choices.len()));
+        for (mut values, some) in
+            values.axis_chunks_iter_mut(Axis(1), self.batch).zip(choices.chunks(self.batch))
+        {
+            values.assign(&evaluate(some));
+        }
+        Ok(values)
     }
 
     /// The coefficients of f = Σ αᵢ k(xᵢ, ·), rows by choices. For Nyström only the centres have any.
@@ -101,7 +137,10 @@ impl Factorization {
         let exact =
             self.solver.exact_holdout().ok_or(Error::Unsupported("exact held-out error"))?;
         let mut sums = ErrorSums::new(&self.problem, choices.len(), keep_residuals);
-        exact.held_out(&self.problem, choices, holdout, &mut sums, progress)?;
+        for some in choices.chunks(self.batch) {
+            exact.held_out(&self.problem, some, holdout, &mut sums, progress)?;
+            sums.first += some.len();
+        }
         Ok(sums.finish())
     }
 

@@ -8,29 +8,27 @@ use crate::problem::Weighted;
 use crate::random::{Purpose, Stream};
 
 /// A partition of the rows into groups, each of which is left out in turn.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub struct Holdout {
     /// The rows, group after group.
     rows: Vec<usize>,
-    /// Where each group starts in `rows`, and then where the last ends.
-    bounds: Vec<usize>,
+    /// Where each group ends in `rows`. It is empty if each row is alone.
+    ends: Vec<usize>,
 }
 
 impl Holdout {
     /// Leave one out.
     pub fn each_row(rows: usize) -> Self {
-        Self { rows: (0..rows).collect(), bounds: (0..=rows).collect() }
+        Self { rows: (0..rows).collect(), ends: Vec::new() }
     }
 
     /// Leave one group out, where rows with equal labels form a group.
     pub fn by_label(labels: &[usize]) -> Self {
         let mut rows: Vec<usize> = (0..labels.len()).collect();
         rows.sort_by_key(|&row| labels[row]);
-        let mut bounds = vec![0];
-        for group in rows.chunk_by(|&a, &b| labels[a] == labels[b]) {
-            bounds.push(bounds[bounds.len() - 1] + group.len());
-        }
-        Self { rows, bounds }
+        let is_last =
+            |&end: &usize| end == rows.len() || labels[rows[end - 1]] != labels[rows[end]];
+        Self { ends: (1..=rows.len()).filter(is_last).collect(), rows }
     }
 
     /// Deals whole groups into at most `count` folds of nearly equal size, by their positions.
@@ -51,7 +49,34 @@ impl Holdout {
 
     /// The rows of each group, ascending.
     pub fn groups(&self) -> impl ExactSizeIterator<Item = &[usize]> {
-        self.bounds.windows(2).map(|bounds| &self.rows[bounds[0]..bounds[1]])
+        let count = if self.ends.is_empty() { self.rows.len() } else { self.ends.len() };
+        let end = |group: usize| self.ends.get(group).map_or(group + 1, |&end| end);
+        (0..count).map(move |group| &self.rows[group.checked_sub(1).map_or(0, end)..end(group)])
+    }
+
+    /// The groups of a `wanted` size, the smallest first, in bundles of at most `size` rows or of one
+    /// larger group.
+    pub(crate) fn bundles(
+        &self,
+        wanted: impl Fn(usize) -> bool,
+        size: usize,
+    ) -> impl Iterator<Item = Bundle> {
+        // Single rows may be millions, so only the other groups are listed and sorted.
+        let mut others: Vec<_> =
+            self.groups().filter(|group| group.len() > 1 && wanted(group.len())).collect();
+        others.sort_by_key(|group| group.len());
+        let singles = self.groups().filter(move |group| group.len() == 1 && wanted(1));
+        let mut groups = singles.chain(others).peekable();
+        std::iter::from_fn(move || {
+            let (mut rows, mut places) = (Vec::<usize>::new(), Vec::new());
+            while let Some(group) =
+                groups.next_if(|group| rows.is_empty() || rows.len() + group.len() <= size)
+            {
+                places.push(rows.len()..rows.len() + group.len());
+                rows.extend(group);
+            }
+            (!rows.is_empty()).then_some(Bundle { rows, groups: places })
+        })
     }
 
     /// The index of each row's group.
@@ -69,7 +94,6 @@ impl Holdout {
 }
 
 /// Whole groups that are worked on together.
-#[derive(Default)]
 pub(crate) struct Bundle {
     pub rows: Vec<usize>,
     /// Each group's positions in `rows`.
@@ -77,21 +101,6 @@ pub(crate) struct Bundle {
 }
 
 impl Bundle {
-    /// Packs groups into bundles of at most `size` rows, or of one larger group.
-    pub fn pack<'a>(groups: impl IntoIterator<Item = &'a [usize]>, size: usize) -> Vec<Self> {
-        let mut bundles: Vec<Self> = Vec::new();
-        for group in groups {
-            if bundles.last().is_none_or(|last| last.rows.len() + group.len() > size) {
-                bundles.push(Self::default());
-            }
-            let last = bundles.len() - 1;
-            let Self { rows, groups } = &mut bundles[last];
-            groups.push(rows.len()..rows.len() + group.len());
-            rows.extend(group);
-        }
-        bundles
-    }
-
     pub fn holds_single_rows(&self) -> bool {
         self.groups.len() == self.rows.len()
     }
@@ -100,6 +109,8 @@ impl Bundle {
 /// Sums held-out residuals as the solvers produce them.
 pub(crate) struct ErrorSums<'a> {
     problem: &'a Weighted,
+    /// The position of the first of the choices that the solver is working on.
+    pub first: usize,
     squares: Vec<f64>,
     residuals: Option<Array2<f64>>,
 }
@@ -107,7 +118,7 @@ pub(crate) struct ErrorSums<'a> {
 impl<'a> ErrorSums<'a> {
     pub fn new(problem: &'a Weighted, choices: usize, keep_residuals: bool) -> Self {
         let residuals = keep_residuals.then(|| Array2::zeros((problem.len(), choices)));
-        Self { problem, squares: vec![0.0; choices], residuals }
+        Self { problem, first: 0, squares: vec![0.0; choices], residuals }
     }
 
     /// Takes √wᵢ times the residuals of `rows`, with a column for each of `choices`.
@@ -117,7 +128,7 @@ impl<'a> ErrorSums<'a> {
         choices: impl Iterator<Item = usize>,
         block: MatRef<f64>,
     ) {
-        for (choice, weighted) in choices.zip(block.col_iter()) {
+        for (choice, weighted) in choices.map(|choice| self.first + choice).zip(block.col_iter()) {
             self.squares[choice] += weighted.transpose() * weighted;
             if let Some(residuals) = &mut self.residuals {
                 for (&row, weighted) in rows.iter().zip(weighted.iter()) {

@@ -70,8 +70,14 @@ pub(crate) trait Solve: Send + Sync {
 
     fn predictor(&self, problem: &Weighted, choices: &[Choice]) -> Predictor;
 
-    /// The fits' values, queries by choices.
-    fn evaluate(&self, problem: &Weighted, choices: &[Choice], queries: &Points) -> Array2<f64> {
+    /// The fits' values, queries by choices. Work beyond the solver's footprint may take `scratch` bytes.
+    fn evaluate(
+        &self,
+        problem: &Weighted,
+        choices: &[Choice],
+        queries: &Points,
+        _scratch: u64,
+    ) -> Array2<f64> {
         self.predictor(problem, choices).evaluate(queries)
     }
 

@@ -1,6 +1,6 @@
 //! Chooses the view of a fit, and evaluates functions at its nodes.
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView2};
 use ridgebook_data::{Feature, FeatureKind};
 
 use crate::diagnostics::Effects;
@@ -32,8 +32,8 @@ pub struct Canvas<'a> {
     pub view: View,
     /// The training row behind each of the view's points.
     pub rows: Vec<usize>,
-    /// An encoded row for each node.
-    pub nodes: Array2<f64>,
+    /// The encoded row whose shown features each node sets.
+    base: Vec<f64>,
 }
 
 impl<'a> Canvas<'a> {
@@ -68,16 +68,6 @@ impl<'a> Canvas<'a> {
             .collect();
 
         let base = queries.last().map_or_else(|| encoder.typical_row(), |query| query.to_vec());
-        let count = axes.iter().map(|axis| axis.nodes.len()).product();
-        let mut nodes = Array2::zeros((count, base.len()));
-        for (mut index, mut node) in nodes.rows_mut().into_iter().enumerate() {
-            let mut row = base.clone();
-            for (feature, axis) in shown.iter().zip(&axes) {
-                feature.set(&mut row, axis.nodes[index % axis.nodes.len()]);
-                index /= axis.nodes.len();
-            }
-            node.assign(&ndarray::aview1(&row));
-        }
 
         let how = if queries.is_empty() {
             "at its mean or its commonest level"
@@ -96,7 +86,7 @@ impl<'a> Canvas<'a> {
             held,
         };
         let mut canvas =
-            Self { fitted, shown, view, rows: shown_rows(train.len(), fitted.context.seed), nodes };
+            Self { fitted, shown, view, base, rows: shown_rows(train.len(), fitted.context.seed) };
         canvas.view.points = canvas.rows.iter().map(|&row| canvas.point(row)).collect();
         Ok(Some(canvas))
     }
@@ -112,14 +102,46 @@ impl<'a> Canvas<'a> {
         Point { line: train.lines[row], across, up, observed: train.observed(row) }
     }
 
+    /// The encoded rows at the view's nodes, at most `count` at a time.
+    pub fn nodes(&self, count: usize) -> impl Iterator<Item = Array2<f64>> {
+        let axes: Vec<&Axis> = [&self.view.across].into_iter().chain(&self.view.up).collect();
+        let all: usize = axes.iter().map(|axis| axis.nodes.len()).product();
+        (0..all).step_by(count).map(move |first| {
+            let mut rows = self.base.repeat(count.min(all - first));
+            for (row, mut index) in rows.chunks_mut(self.base.len()).zip(first..) {
+                for (feature, axis) in self.shown.iter().zip(&axes) {
+                    feature.set(row, axis.nodes[index % axis.nodes.len()]);
+                    index /= axis.nodes.len();
+                }
+            }
+            let shape = (rows.len() / self.base.len(), self.base.len());
+            Array2::from_shape_vec(shape, rows).expect("whole rows were repeated")
+        })
+    }
+
+    /// `count` fields of the first target, from a function whose columns start with all their layers.
+    pub fn evaluate(
+        &self,
+        count: usize,
+        function: impl Fn(ArrayView2<f64>) -> Result<Array2<f64>, StageError>,
+    ) -> Result<Vec<Field>, StageError> {
+        let layers = self.fitted.fit.paths[0].columns.len();
+        let mut fields = vec![Field { layers: vec![Vec::new(); layers] }; count];
+        let numbers = self.fitted.factorization().scratch() as usize / 64;
+        for nodes in self.nodes((numbers / (self.base.len() + count * layers)).max(240)) {
+            let values = function(nodes.view())?;
+            let all = fields.iter_mut().flat_map(|field| &mut field.layers);
+            all.zip(values.columns()).for_each(|(layer, values)| layer.extend(values));
+        }
+        Ok(fields)
+    }
+
     /// The first target's fit at each of `lambdas`, in the config's units.
     pub fn fields(&self, lambdas: &[f64]) -> Result<Vec<Field>, StageError> {
-        let scores = self
-            .fitted
-            .factorization()
-            .predict(&self.fitted.choices(lambdas), self.nodes.view())?;
-        let layers = self.fitted.fit.paths[0].columns.len();
-        Ok(scores.axis_chunks_iter(ndarray::Axis(1), layers).map(Field::new).collect())
+        let choices = self.fitted.choices(lambdas);
+        self.evaluate(lambdas.len(), |nodes| {
+            Ok(self.fitted.factorization().predict(&choices, nodes)?)
+        })
     }
 
     /// The first target's selected fit.

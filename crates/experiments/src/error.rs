@@ -8,6 +8,8 @@ pub enum StageError {
     /// A setting does not suit the data.
     #[error("{message}")]
     Setting { key: Option<&'static str>, message: String },
+    #[error("this fit needs {}, which is more than `memory` allows; raise `memory`, or fit with `solver = \"nystrom\"` and fewer `centers`", ByteSize(*.0))]
+    Memory(u64),
     #[error(transparent)]
     Data(#[from] DataError),
     #[error("could not write the table: {0}")]
@@ -23,6 +25,7 @@ impl StageError {
     pub fn config_key(&self) -> Option<&str> {
         match self {
             Self::Setting { key, .. } => *key,
+            Self::Memory(_) => Some("solver"),
             Self::Data(_) | Self::Write(_) => None,
         }
     }
@@ -39,14 +42,7 @@ impl From<ridgebook_core::Error> for StageError {
                 "kernel",
                 format!("{error}; standardise the features, raise σ or lower the degree"),
             ),
-            Error::Memory { needed } => Self::at(
-                "solver",
-                format!(
-                    "this fit needs {}, which is more than `memory` allows; raise `memory`, or fit \
-                     with `solver = \"nystrom\"` and fewer `centers`",
-                    ByteSize(needed)
-                ),
-            ),
+            Error::Memory { needed } => Self::Memory(needed),
             Error::Parameter { name: "select", .. } => Self::at(
                 "select",
                 "`select = \"test\"` needs a test set; give the data set `test` or `test_fraction`, or remove `select`",

@@ -10,7 +10,7 @@ use crate::method::Method;
 use crate::numbers::{NumberPath, Real, Reals};
 use crate::predictions::approximate_column;
 use crate::remarks;
-use crate::settings::Selection;
+use crate::settings::{Context, Selection};
 
 /// What a stage says beside its typed result. It starts as what holds for any fit.
 pub struct Findings {
@@ -33,6 +33,17 @@ pub struct CsvFile {
 pub trait Report: Sized + Serialize {
     /// Changes the estimator's parameters where this kind needs others than its settings give.
     fn adjust(_params: &mut Params, _data: &Dataset) {}
+
+    /// About the memory that it takes to report on a path of so many `points`. Most kinds need a few
+    /// numbers for each row.
+    fn bytes(data: &Dataset, _points: usize) -> usize {
+        32 * data.train.len()
+    }
+
+    /// Whether linear ridge is to be fitted too.
+    fn needs_line(_data: &Dataset, _context: &Context) -> bool {
+        false
+    }
 
     fn new(fitted: &Fitted, findings: &mut Findings) -> Result<Self, StageError>;
 }

@@ -22,11 +22,21 @@ pub struct Fitted<'a> {
     /// The kernel that was fitted, which a kind of stage may fix.
     pub kernel: Kernel,
     pub fit: Fit,
+    /// For a stage that compares its fit with a line.
+    pub linear: Option<LinearRidge>,
+}
+
+/// Linear ridge on its defaults, with the same rows held out as in the stage's own fit.
+pub struct LinearRidge {
+    pub predictor: Predictor,
+    /// As [`unseen_scores`] gives them.
+    pub unseen: Option<Array2<f64>>,
 }
 
 impl<'a> Fitted<'a> {
     pub fn new(
         estimator: &KernelRidge,
+        with_line: bool,
         stage: &'a Stage,
         data: &'a Dataset,
         context: &'a Context,
@@ -36,8 +46,23 @@ impl<'a> Fitted<'a> {
             _ => None,
         };
         let arrays = Data { folds: folds.as_deref(), ..arrays(data) };
+        // The line goes first, so that only one factorisation is in memory at a time.
+        let line = || -> Result<_, StageError> {
+            let params = Params {
+                kernel: Kernel::Linear,
+                select: if folds.is_some() { stage.select } else { Select::Loo },
+                // Its held-out residuals are needed only in place of a test set.
+                intervals: data.test.is_none(),
+                options: estimator.params().options,
+                ..Params::default()
+            };
+            let fit = KernelRidge::new(params)?
+                .fit(&Data { test: None, ..arrays.clone() }, context.progress)?;
+            Ok(LinearRidge { unseen: unseen_scores(&fit, data)?, predictor: fit.model.predictor })
+        };
+        let linear = with_line.then(line).transpose()?;
         let fit = estimator.fit(&arrays, context.progress)?;
-        Ok(Self { stage, data, context, kernel: estimator.params().kernel, fit })
+        Ok(Self { stage, data, context, kernel: estimator.params().kernel, fit, linear })
     }
 
     pub fn predictor(&self) -> &Predictor {
@@ -91,14 +116,6 @@ impl<'a> Fitted<'a> {
         }
     }
 
-    /// The scores of some `fit` of this data on those rows, if it has them.
-    pub fn unseen_scores(&self, fit: &Fit) -> Result<Option<Array2<f64>>, StageError> {
-        Ok(match &self.data.test {
-            Some(test) => Some(fit.model.predict(test.x.view())?),
-            None => fit.residuals.as_ref().map(|residuals| &self.data.train.y - residuals),
-        })
-    }
-
     /// Whether the rows that an error is measured `on` also chose σ or λ.
     pub fn is_optimistic(&self, on: HeldOut) -> bool {
         let Stage { sigma, select, sigma_origin, lambda_origin, .. } = self.stage;
@@ -135,10 +152,19 @@ impl<'a> Fitted<'a> {
     }
 }
 
-pub fn params(stage: &Stage, encoder: &Encoder, context: &Context) -> Result<Params, StageError> {
+/// A fit's scores on the test rows, or else on each training row as it is held out.
+pub fn unseen_scores(fit: &Fit, data: &Dataset) -> Result<Option<Array2<f64>>, StageError> {
+    Ok(match &data.test {
+        Some(test) => Some(fit.model.predict(test.x.view())?),
+        None => fit.residuals.as_ref().map(|residuals| &data.train.y - residuals),
+    })
+}
+
+pub fn params(stage: &Stage, data: &Dataset, context: &Context) -> Result<Params, StageError> {
     use ridgebook_core::Sigma as Core;
     let Stage { kernel, loss, intercept, standardize, select, solver, centers, .. } = *stage;
-    let Context { memory, seed, engine, .. } = *context;
+    let (Context { memory, seed, engine, .. }, encoder) = (*context, &data.encoder);
+
     Ok(Params {
         sigma: match &stage.sigma {
             Sigma::Fixed(sigmas) => Core::Fixed(in_order(sigmas, encoder)?),

@@ -11,6 +11,7 @@ pub mod evaluation;
 mod findings;
 mod fitted;
 mod kind;
+mod memory;
 mod method;
 mod model;
 pub mod numbers;
@@ -27,5 +28,6 @@ pub mod view;
 pub use ridgebook_core::{Engine, Kernel, Progress, Silent};
 
 pub use crate::error::StageError;
+pub use crate::memory::PROGRAM_BYTES;
 pub use crate::model::{Model, Predicted};
-pub use crate::outcome::{memory_needed, run};
+pub use crate::outcome::run;

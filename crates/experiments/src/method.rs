@@ -54,7 +54,7 @@ pub(crate) fn objective(fitted: &Fitted, function: &str, penalty: &str) -> Strin
     if fitted.fit.model.approximate {
         text += &format!(
             " It is approximate: f is a Nyström sum over at most {} of the rows.",
-            stage.centers
+            fitted.factorization().centres().unwrap_or(stage.centers)
         );
     }
     text

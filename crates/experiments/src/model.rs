@@ -40,18 +40,17 @@ impl Model {
         self.encoder.target.classes().is_some()
     }
 
-    /// Streams the rows of `input` to `output`, each followed by its prediction.
+    /// Streams the rows of `input` to `writer`, each followed by its prediction.
     pub fn predict_file(
         &self,
         input: &Path,
         options: &ReadOptions,
-        output: &mut (dyn Write + Send),
+        mut writer: CsvWriter<impl Write + Send>,
         intervals: bool,
         progress: &dyn Progress,
     ) -> Result<Predicted, StageError> {
         let mut batches = self.encoder.read_batches(input, options)?;
         let (total, mut rows) = (batches.summary().rows, 0);
-        let mut writer = CsvWriter::new(output);
         let (mut ready, mut next) = (None::<(Cells, Vec<_>)>, batches.next().transpose()?);
         while ready.is_some() || next.is_some() {
             let predict = || {

@@ -9,6 +9,7 @@ pub use crate::findings::{Chosen, CsvFile};
 use crate::findings::{Findings, Report};
 use crate::fitted::{Fitted, arrays, params};
 use crate::kind::Kind;
+use crate::memory::Overhead;
 pub use crate::method::Method;
 use crate::model::Model;
 use crate::numbers::{NumberPath, Numbers, Real, Value};
@@ -75,25 +76,6 @@ pub fn run(stage: &Stage, data: &Dataset, context: &Context) -> Result<Outcome, 
     }
 }
 
-/// About the most memory that [`run`] takes, within `budget`.
-pub fn memory_needed(stage: &Stage, data: &Dataset, budget: u64) -> u64 {
-    let options = ridgebook_core::Options {
-        solver: stage.solver,
-        centres: stage.centers,
-        memory: budget,
-        ..Default::default()
-    };
-    let kernel =
-        if stage.kind == Kind::Ridge { ridgebook_core::Kernel::Linear } else { stage.kernel };
-    let estimator =
-        KernelRidge::new(ridgebook_core::Params { kernel, options, ..Default::default() });
-    let solver = estimator.map_or(0, |estimator| estimator.memory_needed(&arrays(data)));
-    (2 * solver.min(64 << 20))
-        .max(solver)
-        .saturating_add(32 * data.train.x.len() as u64)
-        .min(budget)
-}
-
 struct Job<'a> {
     stage: &'a Stage,
     data: &'a Dataset,
@@ -103,9 +85,14 @@ struct Job<'a> {
 impl Job<'_> {
     fn report<R: Report>(self, wrap: fn(R) -> StageResult) -> Result<Outcome, StageError> {
         let Self { stage, data, context } = self;
-        let mut params = params(stage, &data.encoder, context)?;
+        let mut params = params(stage, data, context)?;
         R::adjust(&mut params, data);
-        let fitted = Fitted::new(&KernelRidge::new(params)?, stage, data, context)?;
+        let overhead = Overhead::new(stage, data, |points| R::bytes(data, points));
+        params.options.memory = context.memory.saturating_sub(overhead.0);
+        let estimator = KernelRidge::new(params)?;
+        overhead.reserve(estimator.memory_needed(&arrays(data)), context)?;
+        let fitted = Fitted::new(&estimator, R::needs_line(data, context), stage, data, context)
+            .map_err(|error| overhead.include(error))?;
         let mut findings = Findings::of(&fitted);
         let result = R::new(&fitted, &mut findings)?;
         let tuned = fitted.fit.tuned_by.and_then(|_| fitted.sigma());

@@ -15,8 +15,11 @@ const MOST: usize = 5;
 pub fn on_the_fit(fitted: &Fitted) -> Vec<String> {
     let mut notes = Vec::new();
     if fitted.fit.model.approximate {
-        let centres = fitted.stage.centers;
-        notes.push(format!("The fit is approximate: Nyström, on at most {centres} centres."));
+        let centres = fitted.fit.solutions.factorization.centres().unwrap_or(fitted.stage.centers);
+        let cause =
+            if centres < fitted.stage.centers { " A larger `memory` allows more." } else { "" };
+        notes
+            .push(format!("The fit is approximate: Nyström, on at most {centres} centres.{cause}"));
     }
     notes.extend(on_sigma(fitted));
     if fitted

@@ -3,7 +3,7 @@
 use ridgebook_core::{Purpose, Stream};
 
 /// The most rows that a figure shows.
-const SHOWN_ROWS: usize = 2000;
+pub const SHOWN_ROWS: usize = 2000;
 
 /// The rows that a figure or a table shows, out of `count`. Ascending.
 pub fn shown_rows(count: usize, seed: u64) -> Vec<usize> {

@@ -135,8 +135,10 @@ pub enum Query {
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub seed: u64,
-    /// The memory budget in bytes.
+    /// The memory budget in bytes, for the whole process.
     pub memory: u64,
+    /// Hears about the most of that which the stage will take, and may wait until it is free.
+    pub reserve: &'a (dyn Fn(u64) + Sync),
     pub figures: bool,
     pub diagnostics: bool,
     pub engine: Engine,

@@ -174,7 +174,7 @@ impl<'a> Cache<'a> {
         };
         atomic::write(
             &self.file(&stage.name, "record"),
-            &RECORD.seal(&postcard::to_stdvec(&record)?),
+            &RECORD.seal(postcard::to_stdvec(&record)?),
         )?;
         remove_if_present(&self.stale_mark(&stage.name))?;
         Ok(record)

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use ridgebook_data::CsvWriter;
 use ridgebook_experiments::Predicted;
 
 use super::Exit;
@@ -45,12 +46,17 @@ impl Predict {
         }
         let model = current_model(study, stage, variant)?.model;
         let options = &study.config.datasets[&variant.dataset].spec.read;
-        let predict = |file: &mut (dyn Write + Send)| {
+        let predict = |file: &mut (dyn Write + Send), is_file: bool| {
             let progress = Display::default().track(&self.stage);
             let mut writer = BufWriter::new(Sink::new(file));
             let intervals = !self.no_intervals;
-            let predicted =
-                model.predict_file(&self.input, options, &mut writer, intervals, &progress);
+            // Only Excel needs the byte-order mark. It would confuse a program at the end of a pipe.
+            let mut classes = model.encoder.target.classes().into_iter().flatten();
+            let csv = match (is_file, classes.all(|name| name.is_ascii())) {
+                (true, true) => CsvWriter::new(&mut writer),
+                _ => CsvWriter::new(&mut writer).with_mark(is_file),
+            };
+            let predicted = model.predict_file(&self.input, options, csv, intervals, &progress);
             let flushed = writer.flush();
             writer.get_mut().check().with_context(|| cannot_write(&self.output))?;
             if writer.get_ref().is_closed() {
@@ -60,13 +66,16 @@ impl Predict {
             anyhow::Ok(Some(predicted?))
         };
         let predicted = if is_stdout {
-            predict(&mut io::stdout())?
+            predict(&mut io::stdout(), false)?
         } else if fs::metadata(&self.output).is_ok_and(|output| !output.is_file()) {
             // A pipe or a device cannot be replaced.
-            predict(&mut File::create(&self.output).with_context(|| cannot_write(&self.output))?)?
+            predict(
+                &mut File::create(&self.output).with_context(|| cannot_write(&self.output))?,
+                false,
+            )?
         } else {
             let pending = PendingFile::new(&resolve(&self.output))?;
-            let predicted = predict(&mut pending.file())?;
+            let predicted = predict(&mut pending.file(), true)?;
             pending.commit()?;
             predicted
         };

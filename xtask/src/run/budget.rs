@@ -24,7 +24,12 @@ impl Budget {
         let bytes = bytes.min(self.total);
         let free = self.free.lock().unwrap_or_else(PoisonError::into_inner);
         let enough = self.returned.wait_while(free, |free| *free < bytes);
-        *enough.unwrap_or_else(PoisonError::into_inner) -= bytes;
+        let mut free = enough.unwrap_or_else(PoisonError::into_inner);
+        *free -= bytes;
+        // The allocator may keep about as much again as is in use.
+        if *free < self.total / 3 * 2 {
+            crate::allocator::return_memory_promptly();
+        }
         Reservation { budget: self, bytes }
     }
 }

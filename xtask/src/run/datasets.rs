@@ -1,10 +1,12 @@
 //! Data sets, each loaded once and kept for as long as a planned stage needs it.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Error, Result, ensure};
 use ridgebook_data::{Dataset, DatasetSpec, TestSet};
+use ridgebook_experiments::PROGRAM_BYTES;
 
 use crate::cache::Cache;
 use crate::config::{DatasetConfig, Variant};
@@ -33,6 +35,7 @@ pub struct Datasets<'a> {
     study: &'a Study,
     cache: Option<&'a Cache<'a>>,
     slots: BTreeMap<&'a str, Mutex<Slot>>,
+    are_large: bool,
 }
 
 #[derive(Default)]
@@ -46,15 +49,30 @@ impl<'a> Datasets<'a> {
     pub fn new(study: &'a Study, planned: &[usize], cache: Option<&'a Cache<'a>>) -> Self {
         let slots =
             study.config.datasets.keys().map(|name| (name.as_str(), Mutex::default())).collect();
-        let datasets = Self { study, cache, slots };
+        // Loading takes a few times the size of a text file, and more for a compressed one.
+        let files = study.config.datasets.values().flat_map(DatasetConfig::files);
+        let size =
+            |(_, path)| study.folder.join::<&Path>(path).metadata().map_or(0, |file| file.len());
+        let are_large = 64 * files.map(size).sum::<u64>() > study.config.options.memory;
+        let datasets = Self { study, cache, slots, are_large };
         for variant in planned.iter().flat_map(|&index| &study.config.stages[index].variants) {
             datasets.slot(&variant.dataset).users += 1;
         }
         datasets
     }
 
+    /// Whether the data may take a good part of the budget. Stages must then run one at a time, and
+    /// only the running stage's data is kept.
+    pub fn are_large(&self) -> bool {
+        self.are_large
+    }
+
     /// Each variant's data. Data sets that draw one share of one file get the same test rows.
     pub fn of_variants(&self, variants: &[Variant]) -> Result<Vec<Arc<Loaded>>> {
+        let is_idle = |name: &&&str| {
+            self.are_large && variants.iter().all(|variant| variant.dataset != **name)
+        };
+        self.slots.keys().filter(is_idle).for_each(|name| self.slot(name).loaded = None);
         let by_dataset = || variants.chunk_by(|a, b| a.dataset == b.dataset);
         let own = |kernels: &[Variant]| {
             let name = &kernels[0].dataset;
@@ -125,7 +143,7 @@ impl<'a> Datasets<'a> {
         let hashed: Vec<_> = (self.cache.iter())
             .flat_map(|cache| dataset.files().map(|(_, path)| (path, cache.data_digest(path))))
             .collect();
-        let data = Dataset::load(spec, folder, config.options.seed, config.options.memory)
+        let data = Dataset::load(spec, folder, config.options.seed, config.options.memory.saturating_sub(PROGRAM_BYTES))
             .map_err(|error| match error.config_key() {
                 Some("test") => config.source.error_at(
                     dataset.place.of("test"),

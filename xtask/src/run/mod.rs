@@ -6,12 +6,13 @@ mod outputs;
 mod schedule;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context as _, Result, anyhow};
 use ridgebook_experiments::outcome::Outcome;
 use ridgebook_experiments::settings::Selection;
 use ridgebook_experiments::settings::{Context, Stage};
-use ridgebook_experiments::{Engine, Progress, StageError, memory_needed};
+use ridgebook_experiments::{Engine, Progress, StageError};
 
 use budget::Budget;
 use datasets::{Datasets, Loaded};
@@ -84,24 +85,42 @@ impl<'a> Runner<'a> {
         finish: impl FnOnce(Results, Vec<Outcome>) -> Result<T>,
     ) -> Result<T> {
         let run = || {
+            progress.advance("waiting for memory", 0, 1);
+            // How much data takes is known only once it is loaded, so large files get the whole budget.
+            let is_alone = self.datasets.are_large();
+            let reserved = Mutex::new(is_alone.then(|| self.budget.reserve(u64::MAX)));
+            let reserve = |bytes: u64| {
+                if !is_alone {
+                    let mut reserved = reserved.lock().unwrap_or_else(PoisonError::into_inner);
+                    // Waiting with the last variant's share in hand could block another stage for ever.
+                    *reserved = None;
+                    *reserved = Some(self.budget.reserve(bytes));
+                }
+            };
             progress.advance("reading the data", 0, 1);
             let settings = stage.variants.iter().map(|variant| resolve(stage, variant, inherited));
             let jobs: Vec<_> = settings.zip(self.datasets.of_variants(&stage.variants)?).collect();
-            let memory = self.study.config.options.memory;
-            let needs =
-                jobs.iter().map(|(settings, loaded)| memory_needed(settings, &loaded.data, memory));
-            progress.advance("waiting for memory", 0, 1);
-            let _reserved = self.budget.reserve(needs.max().unwrap_or(0));
             progress.advance("fitting", 0, 1);
 
+            let (options, mut sets) =
+                (self.study.config.options, jobs.iter().map(|job| &job.1).collect::<Vec<_>>());
+            sets.dedup_by(|a, b| Arc::ptr_eq(a, b));
+            let other_data = |own: &Arc<Loaded>| {
+                sets.iter().filter(|set| !Arc::ptr_eq(set, own)).map(|set| set.data.bytes()).sum()
+            };
             let (mut fits, mut outcomes, mut pins) = (Vec::new(), Vec::new(), Pins::new());
             for (variant, (settings, loaded)) in stage.variants.iter().zip(&jobs) {
-                let key = pin_key(settings, &loaded.rows, self.study.config.options.seed);
+                let key = pin_key(settings, &loaded.rows, options.seed);
                 let context = Context {
                     pinned: key.as_ref().and_then(|key| pinned.get(key)),
                     // Variants are drawn together, in one figure.
                     figures: self.figures && variant.name.is_none(),
-                    ..self.context(progress)
+                    memory: options.memory.saturating_sub(other_data(loaded)),
+                    reserve: &reserve,
+                    seed: options.seed,
+                    diagnostics: options.diagnostics,
+                    engine: self.engine,
+                    progress,
                 };
                 let outcome = ridgebook_experiments::run(settings, &loaded.data, &context)
                     .map_err(|error| self.locate(stage, variant, &error))?;
@@ -120,19 +139,6 @@ impl<'a> Runner<'a> {
     /// Frees the data that no later stage needs. Call it for each planned stage, run or not.
     pub fn release(&self, stage: &StageConfig) {
         stage.variants.iter().for_each(|variant| self.datasets.release(&variant.dataset));
-    }
-
-    fn context<'p>(&self, progress: &'p dyn Progress) -> Context<'p> {
-        let options = self.study.config.options;
-        Context {
-            seed: options.seed,
-            memory: options.memory,
-            figures: self.figures,
-            diagnostics: options.diagnostics,
-            engine: self.engine,
-            pinned: None,
-            progress,
-        }
     }
 
     /// The error, shown at the line of the config that caused it.

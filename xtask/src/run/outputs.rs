@@ -54,16 +54,16 @@ pub fn outputs(
             String::new(),
         ));
     }
-    for (fit, outcome) in results.fits.iter().zip(outcomes) {
+    for (fit, mut outcome) in results.fits.iter().zip(outcomes) {
         let variant = fit.variant.as_deref();
+        if let Some(model) = outcome.model.take() {
+            files.push((model_file(name, variant), saved_model::save(model, inputs)?));
+        }
         drawn.push((
             fit_name(name, variant),
             draw(&outcome, figures && variant.is_none())?,
             fit.read.clone(),
         ));
-        if let Some(model) = &outcome.model {
-            files.push((model_file(name, variant), saved_model::save(model, inputs)?));
-        }
         let folder = fit_folder(name, variant);
         files.extend(
             outcome

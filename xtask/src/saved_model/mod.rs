@@ -22,10 +22,13 @@ pub struct SavedModel {
     origin: Inputs,
 }
 
-pub fn save(model: &Model, origin: &Inputs) -> Result<Vec<u8>> {
+pub fn save(Model { encoder, fitted }: Model, origin: &Inputs) -> Result<Vec<u8>> {
     let Inputs { settings, files } = origin.clone();
-    let (encoder, model) = (model.encoder.clone().into(), (&model.fitted).into());
-    Ok(FORMAT.seal(&rmp_serde::to_vec_named(&ModelFile { settings, files, encoder, model })?))
+    let (encoder, model) = (encoder.into(), (&fitted).into());
+    // A model can be as large as its data, so no more than two copies exist at a time.
+    drop(fitted);
+    let payload = rmp_serde::to_vec_named(&ModelFile { settings, files, encoder, model })?;
+    Ok(FORMAT.seal(payload))
 }
 
 impl SavedModel {

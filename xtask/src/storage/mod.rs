@@ -6,14 +6,11 @@ pub mod lock;
 pub mod output_set;
 pub mod sealed;
 
-use std::io::{self, ErrorKind};
+use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 use std::{fs, fs::File};
 
 use anyhow::{Context, Result};
-
-/// Files from this size on are hashed through a memory map, on all threads.
-const LARGE_FILE: u64 = 4 << 20;
 
 /// A hash in hexadecimal.
 pub type Digest = String;
@@ -24,11 +21,11 @@ pub fn digest(bytes: &[u8]) -> Digest {
 
 pub fn digest_of_file(path: &Path) -> io::Result<Digest> {
     let mut hasher = blake3::Hasher::new();
-    let file = File::open(path)?;
-    if file.metadata()?.len() < LARGE_FILE {
-        hasher.update_reader(file)?;
-    } else {
-        hasher.update_mmap_rayon(path)?;
+    // A mapped file would count against `memory` whole.
+    let mut blocks = BufReader::with_capacity(1 << 20, File::open(path)?);
+    while !blocks.fill_buf()?.is_empty() {
+        hasher.update(blocks.buffer());
+        blocks.consume(blocks.buffer().len());
     }
     Ok(hasher.finalize().to_string())
 }

@@ -38,8 +38,9 @@ impl Format {
         }
     }
 
-    pub fn seal(self, payload: &[u8]) -> Vec<u8> {
-        [format!("{}\n{}\n", self.title(), digest(payload)).as_bytes(), payload].concat()
+    pub fn seal(self, mut payload: Vec<u8>) -> Vec<u8> {
+        payload.splice(..0, format!("{}\n{}\n", self.title(), digest(&payload)).into_bytes());
+        payload
     }
 
     pub fn open(self, file: &[u8]) -> Result<&[u8], Unreadable> {

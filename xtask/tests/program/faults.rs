@@ -126,7 +126,7 @@ fn a_file_that_the_program_did_not_write_is_neither_deleted_nor_overwritten() {
 fn a_fit_past_the_memory_budget_is_refused() {
     let project = Project::new();
     project.write("wave.csv", crate::project::wave(6000));
-    project.configure("figures = false", "memory = \"32 MiB\"");
+    project.configure("figures = false", "memory = \"80 MiB\"");
     project.configure("\"gaussian\"", "\"laplacian\"\nsolver = \"exact\"");
     project.run("reproduce fit").exits(2).complains(&["memory"]);
 }

@@ -9,6 +9,8 @@ mod faults;
 #[cfg(target_os = "linux")]
 mod file_systems;
 mod init;
+#[cfg(target_os = "linux")]
+mod memory;
 mod packaging;
 mod predict;
 mod project;

@@ -117,3 +117,20 @@ fn a_formula_stays_text_and_a_negative_number_a_number() {
     let rows: Vec<_> = table.lines().skip(1).collect();
     assert!(rows[0].starts_with("'=1+1,-2,-") && rows[1].starts_with("'@SUM(A1),3,"), "{table}");
 }
+
+#[test]
+fn a_file_with_accents_is_marked_for_excel_and_a_pipe_is_not() {
+    let project = Project::empty();
+    project.write("d.csv", "x,town\n1,Zürich\n2,Zürich\n3,Zürich\n7,Bern\n8,Bern\n9,Bern\n");
+    project.write("new.csv", "x\n2\n");
+    let config = "figures = false\ndatasets.d = { path = 'd.csv', target = 'town' }";
+    project.write(
+        "pipeline.toml",
+        format!("{config}\nstages.s = {{ kind = 'ridge', dataset = 'd' }}"),
+    );
+    let project = project.accepted();
+    project.run("predict s new.csv --output p.csv").exits(0);
+    let piped = project.run("predict s new.csv --output -").exits(0).out;
+    assert!(piped.starts_with("x,prediction") && piped.contains("Zürich"), "{piped}");
+    assert_eq!(project.read("p.csv"), format!("\u{feff}{piped}"));
+}

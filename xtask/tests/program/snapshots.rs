@@ -141,6 +141,11 @@ fn pins_hold_until_the_training_rows_or_the_search_change() {
     project.configure("gaussian", "matern32");
     project.run("reproduce --accept").exits(0);
     assert_ne!(sigma_of_x(&project), 0.75);
+
+    pin_elsewhere(&project);
+    project.configure("from = 1e-3", "from = 1");
+    project.run("reproduce --accept").exits(0);
+    assert_ne!(sigma_of_x(&project), 0.75);
 }
 
 #[test]

@@ -28,9 +28,8 @@ impl ExactHoldout for Dense {
         progress: &dyn Progress,
     ) -> Result<(), Error> {
         let shifts = Shift::gather(choices);
-        let (large, mut small): (Vec<_>, Vec<_>) = holdout
-            .groups()
-            .partition(|group| refit_is_cheaper(problem.len(), group.len(), shifts.len()));
+        let is_large = |size: usize| refit_is_cheaper(problem.len(), size, shifts.len());
+        let large: Vec<_> = holdout.groups().filter(|group| is_large(group.len())).collect();
         for (done, group) in large.iter().enumerate() {
             sums.add(
                 group,
@@ -39,12 +38,11 @@ impl ExactHoldout for Dense {
             );
             progress.advance("refitting folds", done + 1, large.len());
         }
-        if small.is_empty() {
+        let bundles: Vec<Bundle> = holdout.bundles(|size| !is_large(size), STRIP).collect();
+        if bundles.is_empty() {
             return Ok(());
         }
 
-        small.sort_by_key(|group| group.len());
-        let bundles = Bundle::pack(small, STRIP);
         let alpha = self.weighted_alpha(choices);
         let lambdas: Vec<f64> = shifts.iter().map(|shift| shift.lambda).collect();
         let least = 1e-7 * self.rounding_scale;
@@ -65,7 +63,9 @@ impl ExactHoldout for Dense {
             bundles.len() * nodes.len().div_ceil(self.batch_size()),
         );
         let largest = bundles.iter().map(entry_count).max().unwrap_or(1);
-        for wave in bundles.chunks(((1 << 23) / (largest * nodes.len().max(1))).max(2)) {
+        // A wave's entries of G take a small share of what Q does.
+        let entries = (q.nrows().pow(2) / 8).clamp(1 << 18, 1 << 23);
+        for wave in bundles.chunks((entries / (largest * nodes.len().max(1))).max(2)) {
             let at_nodes = self.inverse_entries(q, wave, &nodes, &task)?;
             let blocks: Vec<Mat<f64>> = wave.par_iter().zip(at_nodes).map(residuals).collect();
             for (bundle, block) in wave.iter().zip(blocks) {
@@ -80,7 +80,7 @@ impl Dense {
     /// How many factors stay in the last cache while Q streams past.
     fn batch_size(&self) -> usize {
         let factor_bytes = self.band.size * (self.band.width + 4) * size_of::<f64>();
-        ((16 << 20) / factor_bytes.max(1) / LANES).max(2) * LANES
+        ((16 << 20).min(self.band.size.pow(2)) / factor_bytes.max(1) / LANES).max(2) * LANES
     }
 
     /// For each bundle, the entries of G that it needs, by `lambdas`.

@@ -24,6 +24,7 @@ use crate::choice::{Choice, Shift};
 use crate::engine::Engine;
 use crate::error::Error;
 use crate::matrix::BigMatrix;
+use crate::planning::Footprint;
 use crate::points::lower_gram;
 use crate::problem::Weighted;
 use crate::progress::{Progress, Task};
@@ -49,10 +50,10 @@ enum Basis {
 }
 
 impl Dense {
-    /// Two square matrices, and the columns of a path. The second matrix is Q or a fold's reflectors.
-    pub fn bytes(rows: usize, targets: usize) -> u64 {
+    /// Two square matrices, of which the second is Q or a fold's reflectors, and the band's factors.
+    pub fn footprint(rows: usize) -> Footprint {
         let rows = rows as u64;
-        8 * rows * (2 * rows + 1024 + 256 * targets as u64)
+        Footprint { fixed: 8 * rows * (2 * rows + 1024), per_fit: 32 * rows, batch: 32 }
     }
 
     pub fn new(problem: &Weighted, engine: Engine, progress: &dyn Progress) -> Result<Self, Error> {

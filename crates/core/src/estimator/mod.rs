@@ -27,6 +27,7 @@ use crate::error::Error;
 use crate::holdout::Holdout;
 use crate::intervals::{Calibration, Intervals};
 use crate::kernel::Kernel;
+use crate::planning::Shape;
 use crate::progress::Progress;
 use crate::tune::{Rule, Search, tune};
 
@@ -71,10 +72,15 @@ impl KernelRidge {
         &self.0
     }
 
-    /// About the most memory that the solver takes on `data`.
+    /// About the most memory that a fit takes on `data`, within the budget.
     pub fn memory_needed(&self, data: &Data) -> u64 {
         let (Observations { x, y, .. }, is_linear) = (data.train, self.0.kernel == Kernel::Linear);
-        self.0.options.memory_needed(is_linear, x.nrows(), x.ncols(), y.ncols())
+        self.0.options.memory_needed(Shape {
+            rows: x.nrows(),
+            width: x.ncols(),
+            targets: y.ncols(),
+            is_linear,
+        })
     }
 
     /// Settles σ, traces the λ path and selects a point on it.
@@ -190,7 +196,7 @@ impl KernelRidge {
                 to_three_digits(&widen_to_forecast(params, data, family, tuned, progress)?)
             }
         };
-        Ok((vec![sigmas], Some(search.rule(data.rows()))))
+        Ok((vec![sigmas], Some(search.rule(data.train.problem(params.intercept)))))
     }
 
     fn chosen_values(&self, sigmas: Option<&[f64]>, path: &Path) -> usize {

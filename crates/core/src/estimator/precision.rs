@@ -48,6 +48,22 @@ impl Precision {
         self.relative * (value.abs() + scale)
     }
 
+    /// The first `count` of [`Self::largest_first`] that are not 0, without sorting a million rows.
+    pub fn largest(self, count: usize, sizes: impl Iterator<Item = f64> + Clone) -> Vec<usize> {
+        let mut top: Vec<f64> = Vec::new();
+        for size in sizes.clone() {
+            if top.len() < count || size > top[count - 1] {
+                top.insert(top.partition_point(|&other| other >= size), size);
+                top.truncate(count);
+            }
+        }
+        // No tie reaches further down than this.
+        let bar = 0.98 * top.last().unwrap_or(&0.0);
+        let (positions, sizes): (Vec<usize>, Vec<f64>) =
+            sizes.enumerate().filter(|&(_, size)| size > bar).unzip();
+        self.largest_first(&sizes).into_iter().take(count).map(|at| positions[at]).collect()
+    }
+
     /// The positions of `sizes`, which come from this fit, the largest first.
     pub fn largest_first(self, sizes: &[f64]) -> Vec<usize> {
         let tied = (10.0 * self.relative).clamp(1e-9, 1e-2);

@@ -28,7 +28,6 @@ pub struct Solutions {
     total_weight: f64,
     /// Of each column of y: its variance, or its mean square if there is no intercept.
     variances: Vec<f64>,
-    memory: u64,
 }
 
 /// Every output's path, and what else came out of tracing them.
@@ -63,7 +62,6 @@ impl Solutions {
             factorization: Factorization::new(problem, kernel, &options, progress)?,
             variances: std_devs.iter().zip(offsets).map(|(s, offset)| s * s + offset).collect(),
             rows: train.x.nrows(),
-            memory: options.memory,
             loss_scale: params.loss_scale(train),
             total_weight: train.total_weight(),
         })
@@ -109,7 +107,7 @@ impl Solutions {
         let lambdas = self.lambdas(params, data)?;
         let choices = self.choices(&lambdas, 0..targets);
         let keep = (params.intervals || data.classes)
-            && (self.rows * choices.len()) as u64 * 8 <= self.memory / 16;
+            && (self.rows * choices.len()) as u64 * 8 <= factorization.scratch() / 4;
         // The eigenvalues and summaries use one core at most, so they run beside the held-out errors.
         let (held_out, (eigenvalues, summaries)) = rayon::join(
             || factorization.held_out(&choices, holdout, keep, progress),
@@ -232,7 +230,8 @@ impl Solutions {
         }
         test.problem(true).check()?;
         let (total, mut errors) = (test.total_weight(), vec![0.0; choices.len()]);
-        let size = (self.memory as usize / 256 / test.x.nrows()).max(1);
+        let size =
+            (self.factorization.scratch().min(1 << 30) as usize / 64 / test.x.nrows()).max(1);
         let task = Task::new(progress, "predicting the test rows", choices.len().div_ceil(size));
         for (choices, errors) in choices.chunks(size).zip(errors.chunks_mut(size)) {
             let predicted = self.factorization.predict(choices, test.x)?;

@@ -38,13 +38,15 @@ impl ExactHoldout for LowRank {
         progress: &dyn Progress,
     ) -> Result<(), Error> {
         let filters = self.filters(choices);
-        let (large, mut small): (Vec<_>, Vec<_>) = holdout
-            .groups()
-            .partition(|group| downdate_is_cheaper(self.rank(), group.len(), filters.shifts.len()));
-        small.sort_by_key(|group| group.len());
-        let bundles = Bundle::pack(small, BLOCK);
-        let task = Task::new(progress, "leaving rows out", bundles.len() + large.len());
-        for wave in bundles.chunks(WAVE) {
+        let is_large = |size: usize| downdate_is_cheaper(self.rank(), size, filters.shifts.len());
+        let large: Vec<_> = holdout.groups().filter(|group| is_large(group.len())).collect();
+        let mut bundles = holdout.bundles(|size| !is_large(size), BLOCK);
+        let task = Task::new(progress, "leaving rows out", problem.len() / BLOCK + large.len() + 1);
+        loop {
+            let wave: Vec<Bundle> = bundles.by_ref().take(WAVE).collect();
+            if wave.is_empty() {
+                break;
+            }
             let blocks: Vec<_> =
                 wave.par_iter().map(|bundle| self.closed_form(problem, bundle, &filters)).collect();
             for (bundle, block) in wave.iter().zip(blocks) {

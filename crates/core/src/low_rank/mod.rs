@@ -19,6 +19,7 @@ use crate::engine::Engine;
 use crate::error::Error;
 use crate::expansion::{Expansion, Features};
 use crate::matrix::{column, column_mut, dot, product, threads, view_of};
+use crate::planning::{Footprint, PATH, Shape};
 use crate::problem::Weighted;
 use crate::progress::Progress;
 use crate::solver::Solver;
@@ -65,13 +66,19 @@ pub(crate) struct LowRank {
 }
 
 impl LowRank {
-    /// The square matrices of an eigendecomposition, a wave of blocks, and a few numbers for each row.
-    pub fn bytes(rows: usize, rank: usize, targets: usize) -> u64 {
-        let (rows, rank, targets) = (rows as u64, rank as u64, targets as u64);
-        let wave = rows.min((WAVE * BLOCK) as u64);
-        8 * (8 * rank * rank.min(rows)
-            + wave * (2 * rank + 80 * targets)
-            + rows * (16 + 2 * targets))
+    /// The square matrices of an eigendecomposition, and a wave of blocks.
+    pub fn footprint(shape: Shape, rank: usize) -> Footprint {
+        let wave = shape.rows.min(WAVE * BLOCK);
+        let fixed = 8 * rank * rank.min(shape.rows) + 2 * wave * rank + 6 * rank * shape.targets;
+        let batch = (rank as u64).clamp(PATH / 2, PATH * shape.targets as u64);
+        Footprint { fixed: 8 * fixed as u64, per_fit: 8 * (wave + 4 * rank) as u64, batch }
+    }
+
+    /// QR works on blocks of the columns and the targets together, and on a stack of their triangles.
+    pub fn linear_footprint(shape: Shape) -> Footprint {
+        let (rows, columns) = (shape.rows, shape.width + shape.targets);
+        let numbers = columns * (5 * rows.min(8 * columns.max(256)) + 3 * rows.min(9 * columns));
+        Footprint { fixed: 8 * numbers as u64, ..Self::footprint(shape, shape.width) }
     }
 
     pub fn linear(

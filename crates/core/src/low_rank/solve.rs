@@ -25,6 +25,7 @@ impl LowRank {
     fn on_every_row(&self, problem: &Weighted, choices: &[Choice]) -> Expansion {
         let (alpha, zeros) = (self.alpha(problem, choices), vec![0.0; choices.len()]);
         let mut expansion = Expansion::new(Features::of_every_row(problem), alpha.as_ref(), zeros);
+        drop(alpha);
         if problem.intercept {
             // Near the rows a sum of kernels can be almost constant, so this form and the centres'
             // differ in their intercepts. Matching them at one row settles it.
@@ -92,13 +93,19 @@ impl Solve for LowRank {
     }
 
     /// The form on every row is made only for the queries that need it, a few choices at a time.
-    fn evaluate(&self, problem: &Weighted, choices: &[Choice], queries: &Points) -> Array2<f64> {
+    fn evaluate(
+        &self,
+        problem: &Weighted,
+        choices: &[Choice],
+        queries: &Points,
+        scratch: u64,
+    ) -> Array2<f64> {
         let Some(shortcut) = self.shortcut(problem, choices) else {
             return self.expansion(problem, choices).evaluate(queries);
         };
         shortcut.evaluate(queries, |missed| {
             let mut values = Array2::zeros((missed.len(), choices.len()));
-            for some in pieces(0..choices.len(), ((1 << 24) / problem.len()).max(1)) {
+            for some in pieces(0..choices.len(), (scratch as usize / 64 / problem.len()).max(1)) {
                 let expansion = self.on_every_row(problem, &choices[some.clone()]);
                 values.slice_axis_mut(Axis(1), some.into()).assign(&expansion.evaluate(missed));
             }

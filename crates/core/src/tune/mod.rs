@@ -40,17 +40,20 @@ pub struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// The rows that the search looks at, out of `rows`. Its time grows with their cube.
-    fn sample_size(&self, rows: usize) -> usize {
-        rows.min(2000).min(((self.memory / 32) as usize).isqrt().max(2))
+    /// How many rows the search looks at. Its time grows with their cube.
+    fn sample_size(&self, problem: Problem) -> usize {
+        let (rows, columns) = (problem.x.nrows(), 6 * problem.x.ncols() + 10 * problem.y.ncols());
+        let fits =
+            |size: &usize| 8 * (size * (5 * size + columns) + 3 * rows) as u64 <= self.memory;
+        (2..=2000).rfind(fits).unwrap_or(2).min(rows)
     }
 
-    /// The rule that the search follows on `rows` rows.
-    pub fn rule(&self, rows: usize) -> Rule {
+    /// The rule that the search follows on `problem`.
+    pub fn rule(&self, problem: Problem) -> Rule {
         const ROWS_PER_VALUE: usize = 64;
         // The likelihood takes the rows of a group for independent, and would learn to tell groups apart.
-        let mostly_grouped = 4 * self.holdout.groups().len() < 3 * rows;
-        let enough = self.sample_size(rows) >= ROWS_PER_VALUE * (self.features.len() + 1);
+        let mostly_grouped = 4 * self.holdout.groups().len() < 3 * problem.x.nrows();
+        let enough = self.sample_size(problem) >= ROWS_PER_VALUE * (self.features.len() + 1);
         if enough || mostly_grouped { Rule::HeldOut } else { Rule::Likelihood }
     }
 }
@@ -92,8 +95,8 @@ pub fn tune(
     }
     let (labels, count) = (search.holdout.labels(), problem.x.nrows());
     let mut rows =
-        Stream::new(search.seed, Purpose::Tuning).choose(count, search.sample_size(count));
-    let rule = search.rule(count);
+        Stream::new(search.seed, Purpose::Tuning).choose(count, search.sample_size(problem));
+    let rule = search.rule(problem);
     rows.sort_by_key(|&row| (labels[row], row));
     // The likelihood would take a repeated row for proof that there is no noise.
     if rule == Rule::Likelihood {

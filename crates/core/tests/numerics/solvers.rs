@@ -175,6 +175,8 @@ fn the_memory_budget_decides_between_dense_nystrom_and_a_refusal() {
     let case = Case::random(2000, 5, Kernel::Matern52, 7);
     let tight = Options { memory: 20 << 20, centres: 100, ..Options::default() };
     assert_eq!(case.factorise(&tight).solver(), Solver::Nystrom);
+    let too_many = Options { memory: 40 << 20, centres: 1500, ..tight };
+    assert!(matches!(case.factorise(&too_many).centres(), Some(200..1500)));
     let exact = Options { solver: SolverChoice::Exact, ..tight };
     let refusal = Factorization::new(case.problem(), &case.scaled_kernel(), &exact, &Silent).err();
     assert!(matches!(refusal, Some(Error::Memory { needed }) if needed > 2 * 8 * 2000 * 2000));
@@ -193,4 +195,24 @@ fn leading_eigenvalues_are_found_in_a_matrix_that_falls_apart() {
     let values = case.factorise(&Options::default()).eigenvalues(50);
     assert_close(values[0], 40.0, 1e-13, "the cluster");
     values[1..].iter().for_each(|&value| assert_close(value, 1.0, 1e-13, "an isolated row"));
+}
+
+#[test]
+fn fits_that_are_worked_on_in_batches_equal_refits() {
+    for (rows, width, kernel) in [(60, 3, Kernel::Matern32), (600, 1, Kernel::Gaussian)] {
+        let case = Case::random(rows, width, kernel, 9);
+        let attempt = |memory: u64| {
+            let options = Options { memory, solver: SolverChoice::Exact, ..Options::default() };
+            Factorization::new(case.problem(), &case.scaled_kernel(), &options, &Silent).ok()
+        };
+        let tightest = (1..).find_map(|step| attempt(step << 16)).unwrap();
+        let lambdas: Vec<f64> = (1..=400).map(|step| 0.01 * f64::from(step)).collect();
+        let (choices, last) = (Choice::grid(&lambdas, 2), 799);
+        let errors = tightest.held_out(&choices, &Holdout::each_row(rows), true, &Silent).unwrap();
+        let refit = case.held_out(&[5], 1, 4.0)[0];
+        assert_close(errors.residuals.unwrap()[[5, last]], refit, 1e-8, "held-out residual");
+        let expected = case.predict(&case.fit(case.all_rows(), 1, 4.0), case.x.row(5));
+        let predicted = tightest.predict(&choices, case.x.view()).unwrap()[[5, last]];
+        assert_close(predicted, expected, 1e-8, "prediction");
+    }
 }

@@ -1,6 +1,6 @@
 //! What `diagnostics = true` adds: scores beside the baselines, effects and the worst rows.
 
-pub mod baselines;
+mod constant;
 mod effects;
 pub mod scores;
 mod tables;
@@ -29,14 +29,14 @@ pub fn diagnose(
     test: Option<&Predictions>,
 ) -> Result<Vec<(Evaluation, Diagnostics)>, StageError> {
     let (on, rows) = fitted.judged_on();
-    let linear = fitted.unseen_scores(&baselines::linear_ridge(fitted)?)?;
+    let linear = fitted.linear.as_ref().and_then(|linear| linear.unseen.as_ref());
     let held_out = fitted.fit.residuals.as_ref().map(|residuals| &fitted.data.train.y - residuals);
     let (Some(scores), Some(linear)) =
         (test.map(|test| &test.scores).or(held_out.as_ref()), linear)
     else {
         return Ok(Vec::new());
     };
-    let constant = baselines::constant_scores(fitted);
+    let constant = constant::constant_scores(fitted);
     let shown = shown_rows(rows.len(), fitted.context.seed);
 
     let diagnose = |(target, effects): (usize, Vec<Effect>)| {
@@ -90,7 +90,6 @@ fn worst_rows(fitted: &Fitted, target: usize, held_out: &Array2<f64>) -> Vec<Wor
         |row: usize, column: usize| (train.y[[row, column]] - held_out[[row, column]]).powi(2);
     let error =
         |row: usize| path.columns.clone().map(|column| square(row, column)).sum::<f64>().sqrt();
-    let errors: Vec<f64> = (0..train.len()).map(error).collect();
     let described = |row: usize| {
         let [observed, predicted] = match fitted.classes().zip(train.classes.as_ref()) {
             Some((names, classes)) => [classes[row], class_of(held_out.row(row))]
@@ -100,6 +99,6 @@ fn worst_rows(fitted: &Fitted, target: usize, held_out: &Array2<f64>) -> Vec<Wor
         WorstRow { row: row + 1, line: train.lines[row], observed, predicted }
     };
     // Rounding would decide the order of errors that are not far above it.
-    let worst = precision.largest_first(&errors).into_iter().take(WORST_ROWS);
-    worst.filter(|&row| errors[row] > 1e3 * precision.noise(0.0)).map(described).collect()
+    let worst = precision.largest(WORST_ROWS, (0..train.len()).map(error)).into_iter();
+    worst.filter(|&row| error(row) > 1e3 * precision.noise(0.0)).map(described).collect()
 }

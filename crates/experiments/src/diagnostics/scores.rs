@@ -18,14 +18,16 @@ pub fn mean_over(rows: &Rows, value: impl Fn(usize) -> f64) -> [f64; 2] {
 
     let groups =
         rows.groups.as_ref().filter(|groups| groups.iter().any(|&group| group != groups[0]));
-    let draws = groups.and_then(|groups| groups.iter().max()).map_or(rows.len(), |last| last + 1);
-    // How far each draw moves the mean.
-    let mut influences = vec![0.0; draws];
-    for row in 0..rows.len() {
-        influences[groups.map_or(row, |groups| groups[row])] +=
-            weight(row) / total * (value(row) - mean);
-    }
-    let norm = influences.iter().fold(0.0, |norm: f64, &influence| norm.hypot(influence));
+    // How far each row, and then each group, moves the mean.
+    let influences = (0..rows.len()).map(|row| weight(row) / total * (value(row) - mean));
+    let (draws, norm) = match groups {
+        None => (rows.len(), influences.fold(0.0, f64::hypot)),
+        Some(groups) => {
+            let mut sums = vec![0.0; groups.iter().max().map_or(0, |last| last + 1)];
+            groups.iter().zip(influences).for_each(|(&group, influence)| sums[group] += influence);
+            (sums.len(), sums.into_iter().fold(0.0, f64::hypot))
+        }
+    };
     [mean, norm * (draws as f64 / (draws as f64 - 1.0).max(1.0)).sqrt()]
 }
 

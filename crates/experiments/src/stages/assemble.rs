@@ -3,7 +3,7 @@
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 use ridgebook_core::{Purpose, Stream, Task};
-use ridgebook_data::OutputColumn;
+use ridgebook_data::{Dataset, OutputColumn};
 use serde::Serialize;
 
 use crate::canvas::{Canvas, FRAMES, Framing};
@@ -11,6 +11,7 @@ use crate::diagnostics::scores::{accuracy_or_mse, hit_or_squared_error};
 use crate::error::StageError;
 use crate::findings::{Chosen, Findings, Report, line_column};
 use crate::fitted::Fitted;
+use crate::memory::NUMBER_BYTES;
 use crate::numbers::{Keyed, Real};
 use crate::remarks;
 use crate::settings::geometric;
@@ -146,21 +147,21 @@ impl<'a> Terms<'a> {
             );
         }
         counts.dedup();
-        let pieces: Vec<_> = canvas.nodes.axis_chunks_iter(Axis(0), 4 * TOGETHER).collect();
-        let stills = |nodes: ArrayView2<f64>| {
+        let stills = |(index, nodes): (usize, Array2<f64>)| {
             let mut stills = Vec::new();
-            self.add_up(nodes, |count, scores| {
+            self.add_up(nodes.view(), |count, scores| {
                 stills.extend(
                     (counts.get(stills.len()) == Some(&count)).then(|| Field::new(scores.view())),
                 );
             })?;
-            Ok(stills)
+            Ok((index, stills))
         };
-        let pieces: Vec<Vec<Field>> =
-            pieces.into_par_iter().map(stills).collect::<Result<_, StageError>>()?;
+        let pieces = canvas.nodes(4 * TOGETHER).enumerate().par_bridge().map(stills);
+        let mut pieces: Vec<(usize, Vec<Field>)> = pieces.collect::<Result<_, StageError>>()?;
+        pieces.sort_by_key(|piece| piece.0);
         let frame = |(frame, &terms): (usize, &usize)| {
             let layer = |layer: usize| {
-                pieces.iter().flat_map(|piece| &piece[frame].layers[layer]).copied().collect()
+                pieces.iter().flat_map(|piece| &piece.1[frame].layers[layer]).copied().collect()
             };
             AssembleFrame {
                 terms,
@@ -178,6 +179,11 @@ impl<'a> Terms<'a> {
 }
 
 impl Report for Assemble {
+    fn bytes(data: &Dataset, _: usize) -> usize {
+        // There is a score for each term.
+        NUMBER_BYTES / 2 * data.train.len()
+    }
+
     fn new(fitted: &Fitted, findings: &mut Findings) -> Result<Self, StageError> {
         let (train, terms) = (&fitted.data.train, Terms::new(fitted)?);
         let count = (BUDGET / terms.alpha.len()).max(500);

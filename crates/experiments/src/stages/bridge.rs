@@ -61,7 +61,7 @@ impl Report for Bridge {
             terms.iter().zip(values.column(0)).map(term).fold(0.0, |sum, term| sum + term);
 
         let heaviest_row =
-            precision.largest_first(&alpha.iter().map(|alpha| alpha.abs()).collect::<Vec<_>>())[0];
+            precision.largest(1, alpha.iter().map(|alpha| alpha.abs())).pop().unwrap_or(0);
         let floor = Precision::FLOOR * factorization.rounding_scale();
         let modes = priced(&factorization.modes(choice, heaviest_row)?, floor);
         let lines: Vec<f64> = modes.iter().map(|mode| mode.bill_line).collect();

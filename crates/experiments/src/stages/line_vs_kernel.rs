@@ -2,17 +2,18 @@
 
 use ndarray::{Array2, Axis};
 use ridgebook_core::{Holdout, Predictor, Problem, logistic};
+use ridgebook_data::Dataset;
 use serde::Serialize;
 
 use crate::canvas::{Canvas, Framing};
-use crate::diagnostics::baselines::linear_ridge;
 use crate::diagnostics::scores::score;
 use crate::error::StageError;
 use crate::evaluation::HeldOut;
 use crate::findings::{Chosen, Findings, Report};
-use crate::fitted::{Fitted, observations};
+use crate::fitted::{Fitted, LinearRidge, observations, unseen_scores};
 use crate::numbers::{Keyed, Real};
 use crate::remarks;
+use crate::settings::Context;
 use crate::view::{Field, View};
 
 /// For classes the line is logistic regression and the scores are accuracies. For a quantity they are
@@ -52,12 +53,16 @@ struct Baseline {
 }
 
 impl Report for LineVsKernel {
+    fn needs_line(data: &Dataset, _: &Context) -> bool {
+        data.train.classes.is_none()
+    }
+
     fn new(fitted: &Fitted, findings: &mut Findings) -> Result<Self, StageError> {
         let (train, precision) = (&fitted.data.train, fitted.precision());
         let (Baseline { line, on, unseen: [line_unseen, kernel_unseen] }, measure, label) =
-            match train.classes {
-                Some(_) => (on_classes(fitted)?, "accuracy", "accuracy"),
-                None => (on_a_quantity(fitted)?, "mse", "MSE"),
+            match &fitted.linear {
+                None => (on_classes(fitted)?, "accuracy", "accuracy"),
+                Some(line) => (on_a_quantity(fitted, line)?, "mse", "MSE"),
             };
         let trained = |name: &str, predictor: &Predictor| -> Result<_, StageError> {
             let value = score(train, predictor.predict(train.x.view())?.view(), precision);
@@ -77,9 +82,7 @@ impl Report for LineVsKernel {
             remarks::on_the_error(fitted).into_iter().chain(remarks::on_other_targets(fitted)),
         );
         let picture = |canvas: Canvas| -> Result<_, StageError> {
-            let (scores, columns) =
-                (line.predict(canvas.nodes.view())?, fitted.fit.paths[0].columns.clone());
-            let line = Field::new(scores.slice_axis(Axis(1), columns.into()));
+            let line = canvas.evaluate(1, |nodes| Ok(line.predict(nodes)?))?.swap_remove(0);
             Ok(LineVsKernelPicture { line, kernel: canvas.selected_field()?, view: canvas.view })
         };
         let canvas = Canvas::new(fitted, Framing { test_rows: true, ..Framing::default() })?;
@@ -95,23 +98,22 @@ impl Report for LineVsKernel {
     }
 }
 
-fn on_a_quantity(fitted: &Fitted) -> Result<Baseline, StageError> {
-    let line = linear_ridge(fitted)?;
-    let kernel_unseen = match fitted.unseen_scores(&fitted.fit)? {
+fn on_a_quantity(fitted: &Fitted, line: &LinearRidge) -> Result<Baseline, StageError> {
+    let kernel_unseen = match unseen_scores(&fitted.fit, fitted.data)? {
         None if fitted.selected().held_out_mse.is_some() => {
             Some(refitted(fitted, &fitted.fit.holdout)?)
         }
         known => known,
     };
-    let unseen = [fitted.unseen_scores(&line)?, kernel_unseen];
-    Ok(Baseline { line: line.model.predictor, on: fitted.judged_on().0, unseen })
+    let unseen = [line.unseen.clone(), kernel_unseen];
+    Ok(Baseline { line: line.predictor.clone(), on: fitted.judged_on().0, unseen })
 }
 
 fn on_classes(fitted: &Fitted) -> Result<Baseline, StageError> {
     let (train, fit) = (&fitted.data.train, &fitted.fit);
     let line = logistic(observations(train).problem(true), &fit.scales)?;
     if let Some(test) = &fitted.data.test {
-        let unseen = [Some(line.predict(test.x.view())?), fitted.unseen_scores(fit)?];
+        let unseen = [Some(line.predict(test.x.view())?), unseen_scores(fit, fitted.data)?];
         return Ok(Baseline { line, on: HeldOut::Test, unseen });
     }
     let folds = match fitted.validation() {

@@ -8,8 +8,10 @@ use crate::diagnostics::Effects;
 use crate::error::StageError;
 use crate::findings::{Findings, Report};
 use crate::fitted::{Fitted, observations};
+use crate::memory::NUMBER_BYTES;
 use crate::numbers::{Measure, Reals};
 use crate::path::{Line, Targets};
+use crate::settings::Context;
 use crate::{method, path_report};
 
 #[derive(Debug, Clone, Serialize)]
@@ -40,6 +42,14 @@ pub struct ObjectivePicture {
 impl Report for Ridge {
     fn adjust(params: &mut Params, _: &Dataset) {
         params.kernel = Kernel::Linear;
+    }
+
+    fn bytes(data: &Dataset, points: usize) -> usize {
+        NUMBER_BYTES * points * (data.encoder.width() + 2) * data.train.y.ncols()
+    }
+
+    fn needs_line(_: &Dataset, context: &Context) -> bool {
+        context.diagnostics
     }
 
     fn new(fitted: &Fitted, findings: &mut Findings) -> Result<Self, StageError> {

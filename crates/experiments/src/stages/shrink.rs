@@ -2,15 +2,16 @@
 
 use ndarray::Axis;
 use ridgebook_core::PathPoint;
-use ridgebook_data::OutputColumn;
+use ridgebook_data::{Dataset, OutputColumn};
 use serde::Serialize;
 
 use crate::canvas::{Canvas, Framing, frame_lambdas};
 use crate::error::StageError;
 use crate::findings::{Chosen, Findings, Report, line_column};
 use crate::fitted::Fitted;
+use crate::memory::NUMBER_BYTES;
 use crate::numbers::{Measure, Real};
-use crate::sampling::shown_rows;
+use crate::sampling::{SHOWN_ROWS, shown_rows};
 use crate::view::View;
 use crate::{method, remarks};
 
@@ -47,6 +48,11 @@ pub struct ShrinkPicture {
 }
 
 impl Report for Shrink {
+    fn bytes(data: &Dataset, points: usize) -> usize {
+        // Items of a list have no names, and take about half the room.
+        NUMBER_BYTES / 2 * points * data.train.len().min(SHOWN_ROWS)
+    }
+
     fn new(fitted: &Fitted, findings: &mut Findings) -> Result<Self, StageError> {
         let (train, points) = (&fitted.data.train, &fitted.fit.paths[0].points);
         let rows = shown_rows(train.len(), fitted.context.seed);
@@ -114,8 +120,10 @@ fn steps(
     rows: &[usize],
 ) -> Result<Vec<ShrinkStep<f64>>, StageError> {
     let columns = fitted.fit.paths[0].columns.clone();
-    let together =
-        (fitted.context.memory as usize / 512 / (fitted.data.train.len() * columns.len())).max(1);
+    let together = (fitted.factorization().scratch() as usize
+        / 64
+        / (fitted.data.train.len() * columns.len()))
+    .max(1);
     let mut steps = Vec::new();
     for lambdas in lambdas.chunks(together) {
         let alpha = fitted.factorization().alpha(&fitted.choices(lambdas))?.select(Axis(0), rows);

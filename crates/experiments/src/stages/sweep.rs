@@ -1,6 +1,6 @@
 //! Kernel ridge regression along a path of λ.
 
-use ridgebook_core::{Kernel, Params, PathPoint, Precision};
+use ridgebook_core::{Intervals, Kernel, Params, PathPoint, Precision};
 use ridgebook_data::Dataset;
 use serde::Serialize;
 
@@ -9,9 +9,11 @@ use crate::diagnostics::Effects;
 use crate::error::StageError;
 use crate::findings::{Findings, Report};
 use crate::fitted::{Fitted, observations};
+use crate::memory::NUMBER_BYTES;
 use crate::numbers::Real;
 use crate::path::Targets;
 use crate::path_report;
+use crate::settings::Context;
 use crate::view::{Field, View};
 
 /// Up to this many rows every eigenvalue is listed, and beyond it only the leading ones.
@@ -62,11 +64,26 @@ impl Report for Sweep {
             if data.train.len() <= WHOLE_SPECTRUM { modes } else { modes.min(LEADING) };
     }
 
+    fn bytes(data: &Dataset, points: usize) -> usize {
+        NUMBER_BYTES
+            * points
+            * 6
+            * if data.train.classes.is_some() { 1 } else { data.train.y.ncols() }
+    }
+
+    fn needs_line(_: &Dataset, context: &Context) -> bool {
+        context.diagnostics
+    }
+
     fn new(fitted: &Fitted, findings: &mut Findings) -> Result<Self, StageError> {
         let effects = fitted.context.diagnostics.then(|| Effects::new(fitted)).transpose()?;
         let framing = Framing { effects: effects.as_ref(), test_rows: true, ..Framing::default() };
         let noise = Precision::FLOOR * fitted.factorization().rounding_scale();
         Ok(Self {
+            // First, so that its work is over before the tables take their memory.
+            picture: Canvas::new(fitted, framing)?
+                .map(|canvas| picture(fitted, canvas))
+                .transpose()?,
             targets: path_report::report(fitted, findings, effects.as_ref(), |_, _| None)?,
             eigenvalues: fitted
                 .fit
@@ -75,9 +92,6 @@ impl Report for Sweep {
                 .map(|&value| Real::plain(value, noise))
                 .collect(),
             modes: mode_count(fitted.kernel, fitted.data),
-            picture: Canvas::new(fitted, framing)?
-                .map(|canvas| picture(fitted, canvas))
-                .transpose()?,
         })
     }
 }
@@ -103,17 +117,16 @@ fn picture(fitted: &Fitted, canvas: Canvas) -> Result<SweepPicture, StageError> 
     };
     let mut fields = canvas.fields(&[&lambdas[..], &[fitted.selected().lambda]].concat())?;
     let selected = fields.swap_remove(lambdas.len());
-    let half_widths = match canvas.view.up {
-        None => fit.model.half_widths(canvas.nodes.view())?,
-        Some(_) => None,
-    };
-    let interval = half_widths.map(|halves| {
-        selected.layers[0]
+    let band = |intervals: &Intervals| -> Result<_, StageError> {
+        let halves = canvas.evaluate(1, |nodes| Ok(intervals.half_widths(nodes)?))?;
+        Ok(selected.layers[0]
             .iter()
-            .zip(halves.column(0))
+            .zip(&halves[0].layers[0])
             .map(|(y, half)| (y - half, y + half))
-            .collect()
-    });
+            .collect())
+    };
+    let interval =
+        fit.model.intervals.as_ref().filter(|_| canvas.view.up.is_none()).map(band).transpose()?;
     let frames = points_at(fitted, &lambdas)?.into_iter().zip(fields).map(frame).collect();
     Ok(SweepPicture { view: canvas.view, frames, selected, interval })
 }

@@ -80,13 +80,6 @@ impl Vote {
         let layer = class.filter(|_| alpha.ncols() > 1).unwrap_or(0);
         let votes = &values.row(0) * &alpha.column(layer);
 
-        // Sorting only the few that can matter keeps a million rows quick.
-        let mut sizes: Vec<f64> = votes.iter().map(|vote| vote.abs()).collect();
-        let last = STRONGEST.min(sizes.len()) - 1;
-        let bar = *sizes.select_nth_unstable_by(last, |a, b| b.total_cmp(a)).1 * 0.98;
-        let rows: Vec<usize> = (0..votes.len()).filter(|&row| votes[row].abs() > bar).collect();
-        let order =
-            precision.largest_first(&rows.iter().map(|&row| votes[row].abs()).collect::<Vec<_>>());
         let voter = |row: usize| {
             let unplaced = || Point {
                 line: train.lines[row],
@@ -97,8 +90,11 @@ impl Vote {
             let point = canvas.map_or_else(unplaced, |canvas| canvas.point(row));
             Voter { row: row + 1, vote: precision.linear(votes[row]), point }
         };
-        let strongest: Vec<Voter> =
-            order.into_iter().take(STRONGEST).map(|at| voter(rows[at])).collect();
+        let strongest: Vec<Voter> = precision
+            .largest(STRONGEST, votes.iter().map(|vote| vote.abs()))
+            .into_iter()
+            .map(voter)
+            .collect();
         let (score, intercept) = (scores[layer], predictor.intercepts()[layer]);
         let rest = score - intercept - strongest.iter().map(|voter| voter.vote.value).sum::<f64>();
         let cell = |feature: &Feature| match feature.kind {

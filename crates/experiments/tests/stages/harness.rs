@@ -12,6 +12,7 @@ use serde_json::Value;
 pub const CONTEXT: Context = Context {
     seed: 0,
     memory: 4 << 30,
+    reserve: &drop,
     figures: false,
     diagnostics: true,
     engine: Engine::Faer,

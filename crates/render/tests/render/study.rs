@@ -62,6 +62,7 @@ pub fn stage(kind: Kind, features: &[Column]) -> Stage {
 pub fn outcome(stage: &Stage, data: &Dataset) -> Outcome {
     let context = Context {
         seed: 0,
+        reserve: &drop,
         memory: MEMORY,
         figures: true,
         diagnostics: true,
