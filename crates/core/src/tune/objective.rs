@@ -100,8 +100,8 @@ impl Objective<'_> {
         (Points::new(factors.len(), scaled.collect()), lambda)
     }
 
-    /// What keeps the criterion's own rounding small.
+    /// Keeps the criterion's own rounding small. Collinear spectra need a λ close to it.
     fn least_lambda(&self) -> f64 {
-        1e-11 * self.criterion.sample.total_weight
+        1e-12 * self.criterion.sample.total_weight
     }
 }
