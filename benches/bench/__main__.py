@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from . import accuracy, reading, speed, wide
+from . import accuracy, expected, reading, speed, wide
 from .study import ROOT
 
 
@@ -35,6 +35,7 @@ def arguments() -> argparse.Namespace:
     timed = suite("wide", "every stage kind, kernel and command", wide.CASES)
     timed.add_argument("--limit", type=float, default=300, help="seconds allowed for one run")
     suite("reading", "loading a table, against pandas", list(reading.CASES))
+    suite("expected", "write the answers that the tests of the write-ups are held to", [])
 
     given = parser.parse_args()
     for name in given.only or []:
@@ -60,6 +61,8 @@ def main() -> None:
             wide.run(names, given.limit)
         case "reading":
             reading.run(names)
+        case "expected":
+            expected.run()
 
 
 if __name__ == "__main__":

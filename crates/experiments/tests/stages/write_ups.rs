@@ -1,4 +1,5 @@
-//! The write-ups' stages against `expected.json`: closed forms, 50-digit arithmetic and scikit-learn.
+//! The write-ups' stages against `expected.json`, which `benches/bench/expected.py` works out
+//! without ridgebook.
 
 use ridgebook_data::{Dataset, DatasetSpec, TestSet};
 use ridgebook_experiments::settings::{Lambda, Loss, Query, Select, Stage, geometric};
