@@ -6,7 +6,7 @@ mod reader;
 pub(crate) mod time;
 mod years;
 
-pub(crate) use number::{Unit, plain as plain_number};
+pub(crate) use number::{Unit, plain as plain_number, read as read_number};
 pub(crate) use reader::CellReader;
 pub(crate) use years::Years;
 

@@ -31,7 +31,7 @@ pub(crate) fn plain(text: impl AsRef<[u8]>) -> Option<f64> {
 
 /// A number's value with a decimal point and with a decimal comma. It may be infinite.
 #[inline]
-pub(super) fn read(text: &str) -> Option<(Readings, Unit)> {
+pub(crate) fn read(text: &str) -> Option<(Readings, Unit)> {
     if let Some(value) = plain(text) {
         let readings = [value, with_mark_as_thousands(text.as_bytes(), value), UNREADABLE];
         return (!value.is_nan()).then_some((readings, Unit::None));

@@ -31,6 +31,10 @@ impl Encoder {
             let large = rows.len() * columns.len() > parallel::LARGE;
             let fitted = parallel::map(&columns, large, |column| match column.kind {
                 ColumnType::Category => category(column, rows, weight),
+                // Without weights, the sums need no look-up in each row.
+                _ if table.weight.is_none() => {
+                    scalar(column, rows, |_| 1.0).ok_or_else(|| all_blank(column, &columns))
+                }
                 _ => scalar(column, rows, weight).ok_or_else(|| all_blank(column, &columns)),
             });
             let mut features = fitted.into_iter().collect::<Result<Vec<Feature>>>()?;

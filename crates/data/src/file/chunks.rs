@@ -8,7 +8,6 @@ use crate::error::{DataError, Result};
 use crate::limits::MAX_ROW_BYTES;
 
 /// Whole lines of a file.
-#[derive(Clone)]
 pub(super) struct Chunk {
     pub text: String,
     pub first_line: u64,

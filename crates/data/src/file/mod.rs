@@ -69,11 +69,12 @@ enum Contents {
     Columnar(Columnar),
 }
 
-/// Some rows that are read, and not yet split into cells.
-#[derive(Clone)]
+/// Some rows that are read, on their way to being split into cells.
 enum Piece {
     Text(Chunk),
     Columnar(Slice),
+    /// The first piece, which was parsed early to look for summary rows.
+    Parsed(RowBlock),
 }
 
 /// One pass over a file.
@@ -198,15 +199,24 @@ impl TableFile {
 
     fn parse_wave<T: Send>(
         &self,
-        wave: Vec<Result<Piece>>,
+        mut wave: Vec<Result<Piece>>,
         work: &(impl Fn(RowBlock) -> Result<T> + Sync),
     ) -> Vec<Result<T>> {
         let columns = self.names.len();
-        // Adding up every row takes a pass of its own, which a file without a sign of summaries is
-        // spared. The first wave comes here first.
+        // Adding up every row takes a pass of its own, so it is done only for a file whose first
+        // block has summary rows, or in which a later block shows a sign of them.
         let starts_with_summaries = || {
-            let first = wave.iter().take(1).map(|piece| self.parse(piece.clone()?));
-            !self.keeps_totals && summaries::find(first, columns, true) != Ok(Vec::new())
+            if self.keeps_totals || wave.is_empty() {
+                return false;
+            }
+            let first = wave.remove(0).and_then(|piece| self.parse(piece));
+            let found = summaries::find(
+                [first.as_ref().map_err(DataError::clone)].into_iter(),
+                columns,
+                true,
+            );
+            wave.insert(0, first.map(Piece::Parsed));
+            found != Ok(Vec::new())
         };
         let everywhere = *self.starts_with_summaries.get_or_init(starts_with_summaries);
         // This pass uses no other thread, since those may be waiting for it.
@@ -232,6 +242,7 @@ impl TableFile {
                 RowBlock::of_text(grid, &self.layout, is_first, is_last)?
             }
             Piece::Columnar(slice) => slice.spell()?,
+            Piece::Parsed(block) => return Ok(block),
         };
         block.skip_labels(self.names.len());
         Ok(block)

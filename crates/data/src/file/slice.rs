@@ -14,7 +14,6 @@ use crate::error::{DataError, Result};
 use crate::limits::MAX_HELD_BYTES;
 
 /// Some consecutive rows.
-#[derive(Clone)]
 pub(super) struct Slice {
     /// Runs of rows, each with the usable columns.
     pub parts: Vec<Vec<Series>>,

@@ -4,7 +4,7 @@ use polars::prelude::PlHashMap;
 
 use crate::spec::ColumnType;
 use crate::table::Column;
-use crate::{levels, names};
+use crate::{levels, names, parallel};
 
 /// Folds a word into a hash, by one step of SplitMix64 (Steele, Lea and Flood, 2014).
 pub(crate) fn mix(hash: u64, word: u64) -> u64 {
@@ -55,14 +55,15 @@ pub(crate) fn of_cells(column: &Column) -> impl Fn(usize) -> u64 {
 
 /// The hash of each row's cells in `columns`.
 pub(crate) fn of_rows(columns: &[&Column], rows: &[usize]) -> Vec<u64> {
-    /// Rows at a time, so that their hashes stay in the cache.
-    const TILE: usize = 2048;
+    /// The rows that a thread takes at a time, so that their hashes stay in its cache.
+    const TILE: usize = 512;
     let columns: Vec<_> = columns.iter().map(|column| of_cells(column)).collect();
     let mut hashes = vec![0_u64; rows.len()];
-    for (hashes, rows) in hashes.chunks_mut(TILE).zip(rows.chunks(TILE)) {
+    let large = rows.len() * columns.len() > parallel::LARGE;
+    parallel::map(hashes.chunks_mut(TILE).zip(rows.chunks(TILE)), large, |(hashes, rows)| {
         for cell in &columns {
             hashes.iter_mut().zip(rows).for_each(|(sum, &row)| *sum = sum.wrapping_add(cell(row)));
         }
-    }
+    });
     hashes
 }

@@ -9,6 +9,7 @@ mod sections;
 mod sums;
 mod words;
 
+use std::borrow::Borrow;
 use std::collections::BTreeMap;
 
 use polars::prelude::PlHashMap;
@@ -50,7 +51,7 @@ pub(super) fn is_suspect(block: &RowBlock, columns: usize) -> bool {
 
 /// The lines of the summary rows, in order. They are sought `everywhere`, or in suspect blocks.
 pub(super) fn find(
-    blocks: impl Iterator<Item = Result<RowBlock>>,
+    blocks: impl Iterator<Item = Result<impl Borrow<RowBlock>>>,
     columns: usize,
     everywhere: bool,
 ) -> Result<Vec<u64>> {
@@ -63,14 +64,18 @@ pub(super) fn find(
         other_footers: 0,
         found: Vec::new(),
     };
-    let mut numbers = Vec::new();
+    let (mut numbers, mut text_columns) = (vec![Number::default(); columns], Vec::new());
     for block in blocks {
         let block = block?;
-        let is_open = columns > 1 && (everywhere || is_suspect(&block, columns));
+        let block = block.borrow();
+        let is_open = columns > 1 && (everywhere || is_suspect(block, columns));
         for row in 0..block.len() {
-            numbers.clear();
-            numbers.extend((0..columns).map(|column| number(block.cell(row, column))));
-            let row = CandidateRow { block: &block, row, numbers: &numbers };
+            text_columns.clear();
+            for (column, slot) in numbers.iter_mut().enumerate() {
+                *slot = number(block.cell(row, column));
+                text_columns.extend((!is_number(slot)).then_some(column));
+            }
+            let row = CandidateRow { block, row, numbers: &numbers, text_columns: &text_columns };
             if !(is_open && search.takes(&row)?) {
                 search.release();
                 search.sections.add(&row);

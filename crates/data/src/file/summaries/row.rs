@@ -12,6 +12,8 @@ pub(super) struct CandidateRow<'a> {
     pub row: usize,
     /// One for each column.
     pub numbers: &'a [Number],
+    /// The columns that hold text or a blank.
+    pub text_columns: &'a [usize],
 }
 
 impl CandidateRow<'_> {
@@ -29,23 +31,18 @@ impl CandidateRow<'_> {
     }
 
     fn texts(&self) -> impl Iterator<Item = &str> {
-        let cells = self.columns(false).map(|column| self.block.cell(self.row, column));
+        let cells = self.text_columns.iter().map(|&column| self.block.cell(self.row, column));
         cells.filter(|cell| !cell.is_empty())
     }
 
     /// Whether a text or a blank sets the row apart from the one above.
     pub fn stands_out(&self) -> bool {
-        self.columns(false).any(|column| self.differs(column))
+        self.text_columns.iter().any(|&column| self.differs(column))
     }
 
     /// Whether the row above has the same numbers.
     pub fn repeats(&self) -> bool {
-        !self.columns(true).any(|column| self.differs(column))
-    }
-
-    /// The columns in which the row has a number, or the others.
-    fn columns(&self, numeric: bool) -> impl Iterator<Item = usize> {
-        (0..self.numbers.len()).filter(move |&at| is_number(&self.numbers[at]) == numeric)
+        !(0..self.numbers.len()).any(|at| is_number(&self.numbers[at]) && self.differs(at))
     }
 
     fn differs(&self, column: usize) -> bool {

@@ -1,17 +1,18 @@
 //! Running sums of a table's columns, and how well a row agrees with them.
 
-use crate::cell::{CellReader, ParsedCell};
+use crate::cell::read_number;
 
 /// A cell's number with a decimal point and with a decimal comma, or NaN. The file has not yet been
 /// read far enough to choose.
 pub(super) type Number = [f64; 2];
 
+#[inline]
 pub(super) fn number(cell: &str) -> Number {
     if cell.starts_with(|c: char| c.is_ascii_alphabetic()) {
         return [f64::NAN; 2];
     }
-    match CellReader::default().read(cell) {
-        ParsedCell::Number([point, comma, ..], _) if !point.is_infinite() => [point, comma],
+    match read_number(cell) {
+        Some(([point, comma, _], _)) if !point.is_infinite() => [point, comma],
         _ => [f64::NAN; 2],
     }
 }
@@ -27,21 +28,25 @@ pub(super) struct ColumnSums {
     columns: Vec<[Sum; 2]>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Sum {
     total: f64,
     terms: f64,
     /// The least and the most of the numbers in rows that have no label.
-    bounds: Option<(f64, f64)>,
+    least: f64,
+    most: f64,
 }
 
 impl Sum {
+    const EMPTY: Self =
+        Self { total: 0.0, terms: 0.0, least: f64::INFINITY, most: f64::NEG_INFINITY };
+
     fn largest(self) -> f64 {
-        self.bounds.map_or(0.0, |(least, most)| most.max(-least))
+        greater(greater(self.most, -self.least), 0.0)
     }
 
     fn range(self) -> f64 {
-        self.bounds.map_or(0.0, |(least, most)| most - least)
+        greater(self.most - self.least, 0.0)
     }
 }
 
@@ -59,7 +64,7 @@ pub(super) struct Agreement {
 
 impl ColumnSums {
     pub fn new(columns: usize) -> Self {
-        Self { rows: 0, columns: vec![Default::default(); columns] }
+        Self { rows: 0, columns: vec![[Sum::EMPTY; 2]; columns] }
     }
 
     pub fn add(&mut self, row: &[Number]) {
@@ -74,10 +79,7 @@ impl ColumnSums {
     /// Notes the sizes of an ordinary row's numbers.
     pub fn widen(&mut self, row: &[Number]) {
         for (sum, value) in self.columns.as_flattened_mut().iter_mut().zip(row.as_flattened()) {
-            if !value.is_nan() {
-                let (least, most) = sum.bounds.unwrap_or((*value, *value));
-                sum.bounds = Some((least.min(*value), most.max(*value)));
-            }
+            (sum.least, sum.most) = (-greater(-value, -sum.least), greater(*value, sum.most));
         }
     }
 
@@ -112,7 +114,7 @@ impl ColumnSums {
     pub fn is_exceeded(&self, row: &[Number], times: f64) -> bool {
         let mut pairs = self.columns.as_flattened().iter().zip(row.as_flattened());
         pairs.any(|(sum, value)| {
-            sum.terms > 0.0 && value.abs() >= times * sum.largest().max(f64::MIN_POSITIVE)
+            value.abs() >= times * greater(sum.largest(), f64::MIN_POSITIVE) && sum.terms > 0.0
         })
     }
 
@@ -189,6 +191,11 @@ impl Agreement {
     pub fn has(self, digits: f64) -> bool {
         self.telling >= self.misses && self.digits >= digits
     }
+}
+
+/// The greater number, or `b` if `a` is NaN. This is one instruction, which `f64::max` is not.
+fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
 }
 
 /// Whether `shown` is `exact` in fewer decimals, give or take the share `slack`.
