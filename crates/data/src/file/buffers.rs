@@ -24,11 +24,13 @@ impl TableFile {
         self.wave = (bytes / (EXPANSION * self.chunk_bytes())).clamp(1, WAVE);
     }
 
-    /// The most memory that a pass over the file takes.
-    pub fn buffer_bytes(&self) -> usize {
+    /// The most memory that reading takes. It counts for the whole load, since a worksheet or a
+    /// pipe stays in memory, and the allocator keeps much of what each thread has freed.
+    pub fn reader_bytes(&self) -> usize {
+        let held = if let FileBytes::Held(bytes) = self.contents.bytes() { bytes.len() } else { 0 };
         let wave = self.wave * self.chunk_bytes();
         let stored = self.stored_bytes;
-        match self.format {
+        held + match self.format {
             FileFormat::Text | FileFormat::Workbook => EXPANSION * wave.min(stored),
             // Packed bytes say little of how much they unpack to.
             FileFormat::Gzip => EXPANSION * wave,
@@ -38,9 +40,14 @@ impl TableFile {
         }
     }
 
-    /// The memory that a worksheet or a pipe takes for as long as the file is open.
-    pub fn held_bytes(&self) -> usize {
-        if let FileBytes::Held(bytes) = self.contents.bytes() { bytes.len() } else { 0 }
+    /// About how many rows a plain text has, if `rows` of them take `bytes`.
+    pub fn expected_rows(&self, rows: usize, bytes: usize) -> usize {
+        let share = if self.format == FileFormat::Text {
+            self.stored_bytes.div_ceil(bytes.max(1))
+        } else {
+            1
+        };
+        rows.saturating_mul(share + share / 8)
     }
 }
 

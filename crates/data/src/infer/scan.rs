@@ -78,6 +78,10 @@ impl ColumnScan {
         level_bytes
     }
 
+    pub fn reserve(&mut self, rows: usize) {
+        self.values.iter_mut().for_each(|kept| kept.column.values.reserve_exact(rows));
+    }
+
     pub fn drop_values(&mut self) {
         self.values = None;
     }

@@ -43,6 +43,13 @@ impl FileProfile {
                     "Train on a sample; `predict` takes any number",
                 ));
             }
+            if whole.rows == 0 {
+                // Room for the whole column spares the copies, and the memory, of growing it.
+                let expected = file.expected_rows(part.rows, part.text_bytes);
+                let room = expected.min(budget.left() / (WORD * (width + 1))).min(MAX_ROWS);
+                whole.scans.iter_mut().for_each(|scan| scan.reserve(room));
+                whole.lines.reserve_exact(room);
+            }
             if peak_bytes(file, rows, width, whole.level_bytes) <= budget.left() {
                 rows_kept = rows;
             } else {
@@ -102,11 +109,8 @@ impl FileProfile {
 /// The most memory that a table takes while it is read, and then split.
 fn peak_bytes(file: &TableFile, rows: usize, columns: usize, level_bytes: usize) -> usize {
     // Each column has a profile, a parser, a summary and a name, however few its rows are.
-    let fixed = file.held_bytes() + file.names.len() * 4 * size_of::<ColumnScan>();
-    let table = WORD * rows * (columns + 1) + level_bytes;
-    // A column that outgrows its allocation is held twice while it is copied.
-    let reading = file.buffer_bytes() + WORD * rows;
-    fixed + table + reading.max(SPLIT_BYTES_PER_ROW * rows)
+    let fixed = file.reader_bytes() + file.names.len() * 4 * size_of::<ColumnScan>();
+    fixed + level_bytes + rows * (WORD * (columns + 1) + SPLIT_BYTES_PER_ROW)
 }
 
 fn check_fits(

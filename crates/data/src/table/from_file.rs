@@ -16,15 +16,9 @@ use crate::summary::count;
 
 /// The file that a table was read from.
 pub(super) struct SourceFile {
-    file: TableFile,
+    pub file: TableFile,
     /// The mean length of a row's text.
     row_bytes: usize,
-}
-
-impl SourceFile {
-    pub fn held_bytes(&self) -> usize {
-        self.file.held_bytes()
-    }
 }
 
 impl Table {
@@ -54,7 +48,7 @@ impl Table {
         // The buffers that collect the text grow by doubling.
         let text = 2 * lines.len() * (row_bytes + WORD * file.names.len());
         let what = || format!("the cells of {}", count(lines.len(), "test row"));
-        let fits = budget.check(text + file.held_bytes() + file.buffer_bytes(), what);
+        let fits = budget.check(text + file.reader_bytes(), what);
         fits.and_then(|()| Cells::read(&file, lines)).map(Some).map_err(|e| e.in_file(&path))
     }
 

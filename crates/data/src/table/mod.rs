@@ -135,7 +135,9 @@ impl Table {
     /// The memory that the table holds.
     pub(crate) fn bytes(&self) -> usize {
         let columns: usize = self.columns().chain(&self.time).map(Column::bytes).sum();
-        columns + WORD * self.len() + self.source.as_ref().map_or(0, SourceFile::held_bytes)
+        columns
+            + WORD * self.len()
+            + self.source.as_ref().map_or(0, |source| source.file.reader_bytes())
     }
 
     /// Adds what only the values tell: the number of levels, and the span of dates.
