@@ -41,7 +41,8 @@ impl Years {
         let known = self.full.into_iter().chain(trained).flatten();
         let known = known.map(|days| 1970 + (days / 365.25).floor() as i32);
         let rank = |&first: &i32| {
-            // The earliest and the latest year are neighbours on the circle of a hundred.
+            // Two-digit years wrap around at the century's start: the one just after it is the
+            // earliest, and the one just before it is the latest.
             let turn = short.partition_point(|&year| year < first as u32 % 100);
             let ends = [turn, turn + short.len() - 1].map(|at| short[at % short.len()]);
             let years = ends.into_iter().map(|year| full_year(year, first)).chain(known.clone());

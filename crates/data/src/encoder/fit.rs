@@ -63,7 +63,7 @@ fn all_blank(column: &Column, features: &[&Column]) -> DataError {
         features.iter().map(|other| other.name.clone()).filter(|name| *name != column.name);
     match others.collect::<Vec<_>>() {
         others if others.is_empty() => error,
-        others => error.advise("To do without it", Advice::list("features", others)),
+        others => error.advise("To use only the other features", Advice::list("features", others)),
     }
 }
 

@@ -159,7 +159,8 @@ impl RowBlock {
         self.grid.lines[self.rows[row]]
     }
 
-    /// The fix for a stray cell that marks its whole row as no data. `na` would make it data.
+    /// The fix for a bad cell that shows its whole row to be units or a summary. The usual advice,
+    /// `na`, would let that row pass for data.
     pub fn advice_on_row(&self, row: usize, stray: &str) -> Option<&'static str> {
         let is_first = self.is_first && row == 0;
         (summaries::is_label(stray) || (is_first && labels::is_mostly_text(self.filled(row))))

@@ -86,7 +86,8 @@ impl<'a> Conventions<'a> {
             (Some(Separator::COMMA), true) if in_file == Some(COMMA) => (in_config, None),
             (Some(Separator::COMMA), true) => (Some(POINT), None),
             (None, true) => (in_file.or(in_config), in_file.is_none().then_some(POINT)),
-            // Programs align a fixed three decimals, but 1.234 beside 987 may well be thousands.
+            // A program that prints three decimals does so in every row, but 1.234 beside 987 may
+            // well be thousands.
             (Some(Separator::Spaces(_)), true) => {
                 (in_file.or(in_config), column.is_all_ambiguous().then_some(POINT))
             }

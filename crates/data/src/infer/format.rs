@@ -8,7 +8,8 @@ use crate::limits::MAX_MAGNITUDE;
 use crate::notation::{Notation, TrainingColumn};
 use crate::spec::ColumnType;
 
-/// `convention` is an index into a cell's readings.
+/// How a column is written. `convention` is its decimal mark or its order of dates, as an index into
+/// a cell's [`Readings`](crate::cell::Readings).
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) enum ColumnFormat {
     Number {

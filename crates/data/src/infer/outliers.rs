@@ -58,7 +58,7 @@ pub(super) fn check(
     };
     let [low, high] = range(values.filter(|value| !far.contains(value))).map(spell);
     let problem = format!("{} is far from the other values, {low} to {high}", spell(all[row]));
-    // A file has one negative code for all its columns, but elsewhere 99 may be an ordinary value.
+    // A negative code is advised for all columns. One like 99 may be a true value in another column.
     let recurs = |value: f64| all.iter().filter(|&&other| other == value).count() > 1;
     let is_shared = far.iter().all(|&value| value <= -100.0 && (is_code(value) || recurs(value)));
     let column = (!is_shared).then_some(&parser.name);

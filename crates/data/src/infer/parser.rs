@@ -25,7 +25,7 @@ pub(crate) struct ColumnParser {
     pub guessed: bool,
     /// Whether the column has few enough different values to serve as a category.
     pub is_coarse: bool,
-    /// The first line with an `NA` on which neither `na` nor `keep` has ruled.
+    /// The first line with an `NA` that neither `na` nor `keep` lists.
     pub bare_na: Option<u64>,
     pub notation: Notation,
     /// In a test or `predict` file, the column as it was in training.
@@ -54,7 +54,7 @@ impl ColumnParser {
                 conventions.check_lists(profile, guessed)?;
             }
         }
-        // A few version numbers pass for dates.
+        // Version numbers like 1.2.10 look like dates, so an error on a guessed date offers a category.
         let guessed_date = guessed.filter(|_| kind == ColumnType::Date);
         let (format, as_trained) = guessed_date
             .map_or(Ok(()), |name| profile.short_months.check(name))

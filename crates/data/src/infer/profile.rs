@@ -10,13 +10,14 @@ use crate::cell::{self, CellReader, ParsedCell, Unit, Years, date};
 use crate::limits::MAX_MAGNITUDE;
 use crate::spec::{ColumnType, DecimalMark};
 
-/// Counts that can be taken block by block and added up.
+/// Counts of what a column's cells look like. They are taken block by block, and added up.
 #[derive(Default, Clone)]
 pub(crate) struct ColumnProfile {
     pub cells: usize,
     /// Cells with nothing in them at all.
     pub empty: usize,
     pub blanks: usize,
+    /// Cells such as `-`, which are blank unless the column is a category.
     pub soft_blanks: usize,
     /// The cells, other than empty ones, that some reading takes for a blank.
     pub(super) spellings: Vec<Spelling>,
@@ -153,7 +154,7 @@ impl ColumnProfile {
                 self.has_kept |= matches!(cell, ParsedCell::Kept);
                 self.count_spelling(text, 1, line);
             }
-            // It has no unit or convention to vote with.
+            // A dash that means zero shows neither a unit nor a decimal mark.
             ParsedCell::Zero => {}
             ParsedCell::Boolean(truth) => {
                 self.booleans[usize::from(truth)] += 1;
@@ -231,8 +232,8 @@ impl ColumnProfile {
     }
 
     /// The column's type. Numbers or dates decide it if they are half of the cells, or more varied
-    /// than the text, so that a stray cell becomes an error and not a category. `<18` may
-    /// be either, and has no say.
+    /// than the text, so that a stray cell becomes an error and not a category. A cell like
+    /// `<18` may be a number or a level, so it counts for neither.
     pub fn guess(&self) -> ColumnType {
         let values = self.numbers.cells - self.below + self.dates.cells;
         let more_varied = self.distinct_values.0.len() > self.distinct_texts.0.len();

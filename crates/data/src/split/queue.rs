@@ -39,8 +39,8 @@ impl Queue {
         for alike in rows.chunk_by_mut(|a, b| a.draw == b.draw).filter(|alike| alike.len() > 1) {
             alike.sort_unstable();
             if group(&alike[0]) != group(&alike[1]) {
-                // Identical rows that are no group get a draw each. They take these in order, so
-                // that deleting one does not hand each of the others another's draw.
+                // Identical rows that are not one group each need a draw of their own. The draws
+                // are sorted, so that deleting one copy leaves the others nearly where they were.
                 let mut draws = vec![alike[0].draw];
                 draws.extend((1..alike.len() as u64).map(|copy| hash::mix(alike[0].draw, copy)));
                 draws.sort_unstable();

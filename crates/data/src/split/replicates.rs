@@ -11,7 +11,8 @@ type HashedRow = (u64, usize);
 pub(super) struct EqualRows {
     /// Sorted, and without the rows that are alone.
     entries: Vec<HashedRow>,
-    /// A set of this size is a common row: on one side alone, it would decide the score.
+    /// A set of this size or more is simply a common row. It is not kept whole, since it would
+    /// then dominate either the training or the test score.
     common: f64,
     /// The mean size of the other sets, those of one row included, plus twice their variance:
     /// chance makes sets uneven, and a design does not.
@@ -63,7 +64,7 @@ impl EqualRows {
         drop(self);
         let exceeds = |bar: f64| target.distinct(rows, bar as usize + 1) as f64 > bar;
         let twins = (copies > 1.0 && exceeds(copies)).then(|| Self::new(hashes));
-        // A target that the features fix is equal in every set, and shows nothing.
+        // Where the features determine the target, every set has equal targets, so those prove nothing.
         twins.filter(|twins| 2.0 * twins.copies <= copies && exceeds(copies * twins.copies))
     }
 
@@ -132,7 +133,7 @@ fn may_label(column: &Column, rows: &[usize]) -> bool {
         let count = counts.get_mut(value as usize).filter(|_| value as usize as f64 == value);
         count.map(|count| *count += 1).is_some()
     });
-    // Every set has a first replicate, so no label is much commoner than the first.
+    // Every set of replicates has a first one, so no later number can be much commoner.
     let first = if counts[0] > 0 { counts[0] } else { counts[1] };
     is_small && counts.iter().all(|&count| count <= 2 * first)
 }

@@ -20,8 +20,9 @@ pub(crate) fn is_running(column: &Column, rows: &[usize]) -> bool {
     let gaps: Vec<f64> = gaps.filter(|&gap| gap > 0.0).collect();
     let ties = values.len().saturating_sub(gaps.len() + 1);
     let step = gaps.iter().copied().fold(f64::INFINITY, f64::min);
-    // Among measurements this is about twice the number of ties, so the bar below lets through
-    // one in 400 at the worst. Without gaps it is the number of rows, less two.
+    // Crowding measures how densely the values fill their range, and is the number of rows less two
+    // if none is skipped. Measurements tie about half as often as this, and a running number does
+    // not. At worst, one column of measurements in 400 passes the test below.
     let crowding: f64 = gaps.windows(2).map(|two| step / (two[0] + two[1] - step)).sum();
     crowding >= (12 + 10 * ties) as f64
 }

@@ -57,7 +57,8 @@ impl<'a> FeatureSelection<'a> {
         }
     }
 
-    /// Spares the time, a column with a declared type, and the last features that are left.
+    /// Keeps a running number that is the time or has a declared type, and keeps them all if no
+    /// other feature would be left.
     fn leave_out_running_numbers(&mut self, targets: &[Column], rows: &[usize]) -> Result<()> {
         let is_running = |column: &Column| {
             !column.is_declared

@@ -1,6 +1,5 @@
 //! Reading a table from a study's data file or test file.
 
-use std::ffi::OsStr;
 use std::path::Path;
 
 use super::roles::{Roles, group_column};
@@ -127,20 +126,16 @@ fn open(
 
 /// Refuses a `sheet` that the data file lacks, unless it may be meant for the test file.
 fn check_sheet(spec: &DatasetSpec, base: &Path, data: &TableFile) -> Result<()> {
-    let test = if let TestSet::File(path) = &spec.test { Some(path) } else { None };
-    let is_workbook =
-        |end: &OsStr| ["xlsx", "xlsm", "xls", "ods"].iter().any(|e| end.eq_ignore_ascii_case(e));
-    if let Some(error) = &data.missing_sheet
-        && !test.and_then(|path| path.extension()).is_some_and(is_workbook)
-    {
-        return Err(error.clone());
+    let test = if let TestSet::File(path) = &spec.test { Some(base.join(path)) } else { None };
+    if spec.read.sheet.is_none() || test.is_some_and(|path| !file::is_text(&path)) {
+        return Ok(());
     }
-    if spec.read.sheet.is_some()
-        && data.sheet.is_none()
-        && test.is_none_or(|path| file::is_text(&base.join(path)))
-    {
-        let error = DataError::new("this is a text file, which has no sheets", "Remove `sheet`");
-        return Err(error.for_key("sheet"));
+    match (&data.missing_sheet, &data.sheet) {
+        (Some(error), _) => Err(error.clone()),
+        (None, Some(_)) => Ok(()),
+        (None, None) => {
+            Err(DataError::new("this is a text file, which has no sheets", "Remove `sheet`")
+                .for_key("sheet"))
+        }
     }
-    Ok(())
 }

@@ -116,7 +116,7 @@ impl SummarySearch {
             self.sections.close(start);
             return Ok(true);
         }
-        // A label that comes again at once is a category.
+        // Two rows in a row with one label are data, and the label is a level of a category.
         if self.pending.iter().any(|other| other.label == label) {
             self.release();
         }
@@ -181,7 +181,7 @@ impl SummarySearch {
         if self.footers.len() > 2 + 4 * self.other_footers {
             self.found.append(&mut self.footers);
         }
-        // A statistic of an unknown name would pass for data.
+        // A few rows below the statistics may be more of them, under names that we do not know.
         if let Some((line, above)) = self.statistics
             && (1..=above / 4).contains(&(self.sections.sums.rows - above))
             && self.sections.count() == 2
@@ -194,7 +194,8 @@ impl SummarySearch {
         Ok(self.found)
     }
 
-    /// At the end of a table a clear name is enough, unless other rows have it or its numbers deny it.
+    /// At the end of a table, a clear label marks a summary without any arithmetic. The exceptions are
+    /// a label that rows of data also have, and a total or mean that does not add up.
     fn settle_last_rows(&mut self) -> Result<()> {
         let is_shared = |word| self.by_word.get(word).is_some_and(SameLabelRows::has_others);
         let last = || self.pending.iter().filter(|row| !is_shared(row.label.word));

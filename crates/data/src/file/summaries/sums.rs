@@ -55,7 +55,7 @@ impl Sum {
 pub(super) struct Agreement {
     matches: usize,
     misses: usize,
-    /// The matches that are no matter of course, as a zero or a constant is, and their digits.
+    /// The matches that are evidence, unlike that of a zero or a constant, and their digits in all.
     telling: usize,
     pub digits: f64,
     /// The most times that a matching sum is larger than any number of its column.
@@ -141,7 +141,7 @@ impl ColumnSums {
     /// Compares a row with the means of the rows after `since`.
     pub fn as_mean(&self, since: &Self, row: &[Number]) -> Agreement {
         self.compare(since, row, |value, sum| {
-            // Many an ordinary row is within a tenth of the range from the mean.
+            // An ordinary row often lies within a tenth of the range of the mean, so one digit is free.
             let digits = || (sum.range() / step(value)).log10() - 1.0;
             rounds_to(sum.total / sum.terms, value, 1e-12).then(|| (digits(), 0.0))
         })
