@@ -59,9 +59,9 @@ fn the_advised_budget_loads_the_file_and_gives_the_same_rows() {
     let roomy = tall.load();
     // The three typed columns alone would fit, but not beside the reader's buffers.
     tall.memory = 2 << 20;
-    let error = tall.refuses(&["60,000 rows of 2 columns", "set `memory = \"16 MiB\"`"]);
+    let error = tall.refuses(&["60,000 rows of 2 columns", "set `memory = \"32 MiB\"`"]);
     assert_eq!(error.config_key(), None);
-    tall.memory = 16 << 20;
+    tall.memory = 32 << 20;
     let tight = tall.load();
     assert_eq!((tight.train, tight.test), (roomy.train, roomy.test));
 }
@@ -71,7 +71,7 @@ fn the_names_of_levels_count_against_the_budget() {
     let named = |levels: usize| {
         let mut named =
             study(table("name,x,y", 60_000, |at| format!("n{:05},{at}.5,1", at % levels)));
-        named.memory = 10 << 20;
+        named.memory = 14 << 20;
         named
     };
     named(2).load();
