@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::holdout::{ErrorSums, Holdout};
 use crate::kernel::ScaledKernel;
 use crate::matrix::to_array;
-use crate::planning::{Options, Shape, factorise};
+use crate::planning::{Dimensions, Options, factorise};
 use crate::predictor::Predictor;
 use crate::problem::{Problem, Weighted};
 use crate::progress::Progress;
@@ -36,7 +36,7 @@ impl Factorization {
         let scratch = options.memory.saturating_sub(footprint.fixed);
         let batch = (scratch / 2 / footprint.per_fit).max(1) as usize;
         Ok(Self {
-            centres: options.fallback(Shape::of(&problem)).0,
+            centres: options.fallback(Dimensions::of(&problem)).0,
             problem,
             solver,
             scratch,

@@ -59,7 +59,7 @@ pub(crate) const PATH: u64 = 80;
 
 /// The sizes on which memory depends.
 #[derive(Clone, Copy)]
-pub(crate) struct Shape {
+pub(crate) struct Dimensions {
     pub rows: usize,
     pub width: usize,
     pub targets: usize,
@@ -83,7 +83,7 @@ impl Footprint {
     }
 }
 
-impl Shape {
+impl Dimensions {
     pub fn of(problem: &Weighted) -> Self {
         let ((rows, targets), width) = (problem.targets.shape(), problem.points.width());
         Self { rows, width, targets, is_linear: problem.kernel.terms.is_linear() }
@@ -114,7 +114,7 @@ impl Shape {
 
 impl Options {
     /// The most memory that a fit of this shape puts to use.
-    pub(crate) fn memory_needed(&self, shape: Shape) -> u64 {
+    pub(crate) fn memory_needed(&self, shape: Dimensions) -> u64 {
         let Footprint { fixed, per_fit, .. } = self.fallback(shape).1;
         // Half of what is left works on fits, and the rest holds their results.
         (fixed + 2 * PATH * shape.targets as u64 * per_fit.max(16 * shape.rows as u64))
@@ -126,7 +126,7 @@ impl Options {
     }
 
     /// What is used if the kernel has no low rank: the number of centres if any, and the footprint.
-    pub(crate) fn fallback(&self, shape: Shape) -> (Option<usize>, Footprint) {
+    pub(crate) fn fallback(&self, shape: Dimensions) -> (Option<usize>, Footprint) {
         let centres = match self.solver {
             _ if shape.is_linear => return (None, shape.linear()),
             SolverChoice::Exact => return (None, shape.dense()),
@@ -143,7 +143,7 @@ impl Options {
     }
 
     /// The largest rank that is cheaper than the dense solver, and can be sought within the budget.
-    fn max_exact_rank(&self, shape: Shape) -> Option<usize> {
+    fn max_exact_rank(&self, shape: Dimensions) -> Option<usize> {
         (0..=(shape.rows / 5).min(2048)).rfind(|&rank| {
             let pool = Skeleton::largest_pool(rank).min(shape.rows) as u64;
             // The search is over before most of the arrays by row exist.
@@ -161,7 +161,7 @@ pub(crate) fn factorise(
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<(Box<dyn Solve>, Footprint), Error> {
-    let (shape, terms, points) = (Shape::of(problem), &problem.kernel.terms, &problem.points);
+    let (shape, terms, points) = (Dimensions::of(problem), &problem.kernel.terms, &problem.points);
     let (engine, (centres, footprint)) = (options.engine, options.fallback(shape));
     let on = |skeleton: Skeleton| -> Result<(Box<dyn Solve>, Footprint), Error> {
         let footprint = shape.low_rank(skeleton.rows.len());

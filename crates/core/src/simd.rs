@@ -6,8 +6,8 @@ use pulp::{Arch, Simd, WithSimd};
 
 /// Replaces each value by `function` of it. `function` must be free of calls and branches.
 pub(crate) fn map_in_place(values: &mut [f64], function: impl Fn(Math, f64) -> f64) {
-    struct Map<'a, F>(&'a mut [f64], F);
-    impl<F: Fn(Math, f64) -> f64> WithSimd for Map<'_, F> {
+    struct InPlace<'a, F>(&'a mut [f64], F);
+    impl<F: Fn(Math, f64) -> f64> WithSimd for InPlace<'_, F> {
         type Output = ();
         #[inline(always)]
         fn with_simd<S: Simd>(self, _: S) {
@@ -18,7 +18,7 @@ pub(crate) fn map_in_place(values: &mut [f64], function: impl Fn(Math, f64) -> f
             }
         }
     }
-    Arch::new().dispatch(Map(values, function));
+    Arch::new().dispatch(InPlace(values, function));
 }
 
 /// Runs `work`, which must be marked `#[inline(always)]`, compiled for the widest vectors.

@@ -30,7 +30,7 @@ pub struct CsvFile {
 }
 
 /// A stage's typed result. Its numbers are the fields that it serialises.
-pub trait Report: Sized + Serialize {
+pub trait StageReport: Sized + Serialize {
     /// Changes the estimator's parameters where this kind needs others than its settings give.
     fn adjust(_params: &mut Params, _data: &Dataset) {}
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::StageError;
 pub use crate::findings::{Chosen, CsvFile};
-use crate::findings::{Findings, Report};
+use crate::findings::{Findings, StageReport};
 use crate::fitted::{Fitted, arrays, params};
 use crate::kind::Kind;
 use crate::memory::Overhead;
@@ -83,7 +83,7 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    fn report<R: Report>(self, wrap: fn(R) -> StageResult) -> Result<Outcome, StageError> {
+    fn report<R: StageReport>(self, wrap: fn(R) -> StageResult) -> Result<Outcome, StageError> {
         let Self { stage, data, context } = self;
         let mut params = params(stage, data, context)?;
         R::adjust(&mut params, data);

@@ -4,10 +4,10 @@ use ridgebook_experiments::comparison::{Comparison, Variant};
 use ridgebook_experiments::outcome::Headline;
 
 use crate::canvas::{Drawing, Marker, Rect, colour};
-use crate::chart::{Entry, Panel, Pen, Scale, extent, page, record};
+use crate::chart::{KeyEntry, Panel, Pen, Scale, extent, page, record};
 use crate::draft::{APPROXIMATE, Draft};
 use crate::format::{self, UNDEFINED, counted};
-use crate::section::{Caption, Table};
+use crate::section::{Caption, TextTable};
 
 const LISTED_VARIANTS: usize = 200;
 const LISTED_HEADLINES: usize = 6;
@@ -77,7 +77,7 @@ fn starred(name: &str, variant: &Variant) -> String {
     format!("{name}{}", if variant.approximate { "*" } else { "" })
 }
 
-fn table(variants: &[Variant], footnote: String) -> Table {
+fn table(variants: &[Variant], footnote: String) -> TextTable {
     let headlines = variants.iter().flat_map(|variant| &variant.headlines);
     let mut labels = distinct(headlines.map(|headline| headline.label.as_str()));
     labels.truncate(LISTED_HEADLINES);
@@ -91,7 +91,7 @@ fn table(variants: &[Variant], footnote: String) -> Table {
     let header =
         ["Data set", "Kernel"].iter().chain(&labels).map(|label| format::capitalised(label));
     let caption = Caption::new("The variants' headline numbers", footnote);
-    Table { word_columns: 2, ..Table::at_most(LISTED_VARIANTS, caption, header, rows) }
+    TextTable { word_columns: 2, ..TextTable::at_most(LISTED_VARIANTS, caption, header, rows) }
 }
 
 fn draw(groups: &[Group]) -> Drawing {
@@ -125,5 +125,6 @@ fn draw(groups: &[Group]) -> Drawing {
     });
     let mut rows = groups.iter().flat_map(|group| &group.rows);
     let has_bars = rows.any(|(_, headline)| headline.standard_error.is_some());
-    Drawing::still(area, marks).with_key(has_bars.then(|| Entry::line(bar, "± one standard error")))
+    Drawing::still(area, marks)
+        .with_key(has_bars.then(|| KeyEntry::line(bar, "± one standard error")))
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::canvas::{Drawing, svg};
-use crate::section::{Block, Caption, Table};
+use crate::section::{Block, Caption, TextTable};
 use crate::{Drawn, Figure, RenderError, Section};
 
 pub(crate) const APPROXIMATE: &str = "Approximate: this fit uses the Nyström method.";
@@ -36,7 +36,7 @@ impl Draft {
         self.section.blocks.push(block);
     }
 
-    pub fn table(&mut self, table: Table) {
+    pub fn table(&mut self, table: TextTable) {
         self.add(Block::Table(table));
     }
 

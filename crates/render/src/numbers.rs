@@ -4,7 +4,7 @@ use ridgebook_experiments::numbers::{Numbers, Value};
 use ridgebook_experiments::outcome::Headline;
 
 use crate::format;
-use crate::section::{Caption, Table};
+use crate::section::{Caption, TextTable};
 
 const HEADLINES: usize = 8;
 const NAMES: usize = 150;
@@ -20,7 +20,7 @@ pub(crate) fn headlines(headlines: &[Headline]) -> Vec<(String, String)> {
 }
 
 /// One table of the single numbers, and one for each of the first few lists of records.
-pub(crate) fn tables(numbers: &Numbers) -> Vec<Table> {
+pub(crate) fn tables(numbers: &Numbers) -> Vec<TextTable> {
     let all = named_leaves(numbers);
     let mut singles = Vec::new();
     let mut series = Vec::new();
@@ -33,7 +33,7 @@ pub(crate) fn tables(numbers: &Numbers) -> Vec<Table> {
         }
     }
     let rows = singles.into_iter().map(|(name, value)| vec![name, cell(value)]);
-    let singles = Table::at_most(NAMES, Caption::new("", ""), ["Name", "Value"], rows);
+    let singles = TextTable::at_most(NAMES, Caption::new("", ""), ["Name", "Value"], rows);
     let series = series.into_iter().take(SERIES).map(|(name, items)| records(name, items));
     std::iter::once(singles).chain(series).collect()
 }
@@ -42,7 +42,7 @@ fn named_leaves(numbers: &Numbers) -> Vec<(String, &Value)> {
     numbers.leaves().into_iter().map(|(path, value)| (path.to_string(), value)).collect()
 }
 
-fn records(name: String, items: &[Value]) -> Table {
+fn records(name: String, items: &[Value]) -> TextTable {
     fn fields(item: &Value) -> impl Iterator<Item = (String, &Value)> {
         let leaves =
             if let Value::Record(fields) = item { named_leaves(fields) } else { Vec::new() };
@@ -55,7 +55,7 @@ fn records(name: String, items: &[Value]) -> Table {
         let cells = header.iter().map(|name| cell(find(name).map_or(&Value::Undefined, |f| f.1)));
         std::iter::once(format!("[{index}]")).chain(cells).collect()
     });
-    Table::at_most(SERIES_ROWS, Caption::new("", ""), [&[name], &header[..]].concat(), rows)
+    TextTable::at_most(SERIES_ROWS, Caption::new("", ""), [&[name], &header[..]].concat(), rows)
 }
 
 fn cell(value: &Value) -> String {

@@ -16,7 +16,7 @@ pub struct Section {
     pub(crate) blocks: Vec<Block>,
     pub(crate) method: Option<Method>,
     /// The stage's numbers by their names.
-    pub(crate) numbers: Vec<Table>,
+    pub(crate) numbers: Vec<TextTable>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -27,7 +27,7 @@ pub(crate) enum Block {
         size: (u32, u32),
         caption: Caption,
     },
-    Table(Table),
+    Table(TextTable),
     Slider(Slider),
     /// Blocks that stay closed behind their summary until the reader asks for them.
     Folded {
@@ -49,7 +49,7 @@ impl Caption {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Table {
+pub(crate) struct TextTable {
     pub caption: Caption,
     pub header: Vec<String>,
     pub rows: Vec<Vec<String>>,
@@ -58,7 +58,7 @@ pub(crate) struct Table {
     pub rows_left_out: usize,
 }
 
-impl Table {
+impl TextTable {
     /// The most rows of a table. The files of a stage have them all.
     pub const ROWS: usize = 30;
 

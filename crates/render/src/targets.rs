@@ -4,11 +4,11 @@ use ridgebook_experiments::path::{Solution, TargetPath, Targets};
 use ridgebook_experiments::settings::Select;
 
 use crate::canvas::{Drawing, Marker, Xy, colour};
-use crate::chart::{Entry, Panel, Pen, Scale, extent, page, record};
+use crate::chart::{KeyEntry, Panel, Pen, Scale, extent, page, record};
 use crate::diagnostics;
 use crate::draft::Draft;
 use crate::format::{self, counted, short};
-use crate::section::{Block, Caption, Table};
+use crate::section::{Block, Caption, TextTable};
 
 /// Targets that get figures of their own. The rest are in the table.
 const DRAWN_TARGETS: usize = 3;
@@ -18,7 +18,7 @@ const FEW_POINTS: usize = 12;
 /// The training error falls toward 0. The axis follows it down to this share of the other errors.
 const TRAINING_DEPTH: f64 = 0.1;
 
-pub(crate) struct Target<'a> {
+pub(crate) struct ShownTarget<'a> {
     /// Its place among the stage's targets.
     pub index: usize,
     pub path: &'a TargetPath,
@@ -26,7 +26,7 @@ pub(crate) struct Target<'a> {
     pub is_linear: bool,
 }
 
-impl<'a> Target<'a> {
+impl<'a> ShownTarget<'a> {
     pub fn all(targets: &'a Targets, is_linear: bool) -> Vec<Self> {
         targets.0.iter().enumerate().map(|(index, path)| Self { index, path, is_linear }).collect()
     }
@@ -51,7 +51,7 @@ impl<'a> Target<'a> {
 }
 
 /// A few sentences on the chosen λ and on how well the fit predicts.
-pub(crate) fn summary(targets: &[Target]) -> String {
+pub(crate) fn summary(targets: &[ShownTarget]) -> String {
     let [target] = targets else {
         return format!("Each of the {} has a λ of its own.", counted(targets.len(), "target"));
     };
@@ -76,7 +76,11 @@ pub(crate) fn summary(targets: &[Target]) -> String {
 }
 
 /// Writes the first few targets in full, each opening with what `lead` writes.
-pub(crate) fn write(draft: &mut Draft, targets: &[Target], lead: impl Fn(&mut Draft, &Target)) {
+pub(crate) fn write(
+    draft: &mut Draft,
+    targets: &[ShownTarget],
+    lead: impl Fn(&mut Draft, &ShownTarget),
+) {
     if targets.len() > 1 {
         draft.table(overview(targets));
     }
@@ -101,7 +105,7 @@ pub(crate) fn write(draft: &mut Draft, targets: &[Target], lead: impl Fn(&mut Dr
     }
 }
 
-fn overview(targets: &[Target]) -> Table {
+fn overview(targets: &[ShownTarget]) -> TextTable {
     let validation = format!("{} MSE", format::capitalised(targets[0].path.validation.label()));
     let mut header = vec!["Target", "λ", "Effective dimension", "Training MSE", &validation];
     header.extend(targets[0].selected().test_mse.map(|_| "Test MSE"));
@@ -118,10 +122,10 @@ fn overview(targets: &[Target]) -> Table {
         std::iter::once(target.path.name.to_owned()).chain(numbers).collect()
     });
     let text = format!("Each at its chosen λ. Up to {DRAWN_TARGETS} are shown in full below.");
-    Table::at_most(LISTED_TARGETS, Caption::new("The targets", text), header, rows)
+    TextTable::at_most(LISTED_TARGETS, Caption::new("The targets", text), header, rows)
 }
 
-fn u_curve(target: &Target) -> Drawing {
+fn u_curve(target: &ShownTarget) -> Drawing {
     let path = target.path;
     let mut points: Vec<&Solution> = path.path.iter().collect();
     points.sort_by(|a, b| a.lambda.value.total_cmp(&b.lambda.value));
@@ -177,11 +181,11 @@ fn u_curve(target: &Target) -> Drawing {
         }
         plot.marker((chosen.lambda.value, least.unwrap_or(f64::NAN)), mark);
     });
-    let key = curves.iter().map(|(name, pen, _)| Entry::line(*pen, *name));
-    let choice = Entry::marker(mark, format!("chosen: λ = {}", short(chosen.lambda.value)));
+    let key = curves.iter().map(|(name, pen, _)| KeyEntry::line(*pen, *name));
+    let choice = KeyEntry::marker(mark, format!("chosen: λ = {}", short(chosen.lambda.value)));
     let rival = rival.map(|(lambda, _)| {
         let text = format!("least {} error: λ = {}", path.validation.label(), short(lambda));
-        Entry::marker(rival_mark, text)
+        KeyEntry::marker(rival_mark, text)
     });
     Drawing::still(area, marks).with_key(key.chain([choice]).chain(rival))
 }

@@ -6,10 +6,10 @@ use std::ops::RangeInclusive;
 use ridgebook_experiments::numbers::Step;
 use toml::de::{DeTable, DeValue};
 
-use super::source::{Place, Problem, Problems, Span};
+use super::source::{ConfigError, Place, Problems, Span};
 use crate::names;
 
-pub type Checked<T> = Result<T, Problem>;
+pub type Checked<T> = Result<T, ConfigError>;
 
 #[derive(Clone)]
 pub struct Entry<'a> {
@@ -54,7 +54,7 @@ impl<'a> Fields<'a> {
     }
 
     pub fn require(&self, key: &str, what: &str) -> Checked<&Entry<'a>> {
-        let missing = || Problem::new(&self.place.table, format!("`{key}` is missing: {what}"));
+        let missing = || ConfigError::new(&self.place.table, format!("`{key}` is missing: {what}"));
         self.get(key).ok_or_else(missing)
     }
 
@@ -71,11 +71,11 @@ impl<'a> Fields<'a> {
 }
 
 impl<'a> Entry<'a> {
-    pub fn problem(&self, message: impl Into<String>) -> Problem {
-        Problem::new(&self.at, message)
+    pub fn problem(&self, message: impl Into<String>) -> ConfigError {
+        ConfigError::new(&self.at, message)
     }
 
-    pub fn expected(&self, what: &str) -> Problem {
+    pub fn expected(&self, what: &str) -> ConfigError {
         self.problem(format!("`{}` must be {what}", self.key))
     }
 
@@ -137,7 +137,11 @@ impl<'a> Entry<'a> {
         found.map(|(_, choice)| choice.clone()).ok_or_else(|| self.unknown(typed, names()))
     }
 
-    pub fn unknown<'b>(&self, typed: &str, known: impl IntoIterator<Item = &'b str>) -> Problem {
+    pub fn unknown<'b>(
+        &self,
+        typed: &str,
+        known: impl IntoIterator<Item = &'b str>,
+    ) -> ConfigError {
         self.problem(format!("unknown {} `{typed}`; {}", self.key, names::suggest(typed, known)))
     }
 

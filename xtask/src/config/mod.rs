@@ -28,7 +28,7 @@ pub use keys::is_recorded;
 use keys::{Read, Section};
 pub use published::{Claim, GalleryFigure, Prose};
 pub use source::Source;
-use source::{Problem, Problems};
+use source::{ConfigError, Problems};
 pub use stages::StageConfig;
 pub use variants::Variant;
 
@@ -75,7 +75,7 @@ impl Config {
     pub fn parse(source: &Source) -> Result<Self> {
         let (document, errors) = DeTable::parse_recoverable(&source.text);
         let syntax = |error: &toml::de::Error| {
-            Problem::new(&error.span().unwrap_or_default(), error.message())
+            ConfigError::new(&error.span().unwrap_or_default(), error.message())
         };
         let mut problems = Problems(errors.iter().map(syntax).collect());
         // The parser's later complaints about a line follow from its first.

@@ -12,12 +12,12 @@ pub type Span = Range<usize>;
 const CONTEXT: usize = 80;
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Problem {
+pub struct ConfigError {
     pub at: Span,
     pub message: String,
 }
 
-impl Problem {
+impl ConfigError {
     pub fn new(at: &Span, message: impl Into<String>) -> Self {
         Self { at: at.clone(), message: message.into() }
     }
@@ -25,15 +25,15 @@ impl Problem {
 
 /// The faults found so far. Reading goes on after one, so that all are reported together.
 #[derive(Default)]
-pub struct Problems(pub Vec<Problem>);
+pub struct Problems(pub Vec<ConfigError>);
 
 impl Problems {
     pub fn add(&mut self, at: &Span, message: impl Into<String>) {
-        self.0.push(Problem::new(at, message));
+        self.0.push(ConfigError::new(at, message));
     }
 
     /// The value, or nothing once its fault is noted.
-    pub fn keep<T>(&mut self, result: Result<T, Problem>) -> Option<T> {
+    pub fn keep<T>(&mut self, result: Result<T, ConfigError>) -> Option<T> {
         result.map_err(|problem| self.0.push(problem)).ok()
     }
 }
@@ -64,7 +64,7 @@ pub struct Source {
 
 impl Source {
     /// One error that shows every problem, in the order of the file.
-    pub fn error(&self, mut problems: Vec<Problem>) -> Error {
+    pub fn error(&self, mut problems: Vec<ConfigError>) -> Error {
         problems.sort_by_key(|problem| problem.at.start);
         problems.dedup();
         let shown: Vec<_> = problems.iter().map(|problem| self.show(problem)).collect();
@@ -72,14 +72,14 @@ impl Source {
     }
 
     pub fn error_at(&self, at: &Span, message: impl Into<String>) -> Error {
-        self.error(vec![Problem::new(at, message)])
+        self.error(vec![ConfigError::new(at, message)])
     }
 
     pub fn line_of(&self, at: &Span) -> usize {
         self.text.bytes().take(at.start).filter(|&byte| byte == b'\n').count() + 1
     }
 
-    fn show(&self, Problem { at, message }: &Problem) -> String {
+    fn show(&self, ConfigError { at, message }: &ConfigError) -> String {
         let (above, below) = self.text.split_at(self.text.floor_char_boundary(at.start));
         let line = self.line_of(at);
         let before: Vec<char> = above.rsplit('\n').next().unwrap_or_default().chars().collect();

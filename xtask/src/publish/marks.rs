@@ -11,7 +11,7 @@ pub const PLACEHOLDER: char = '?';
 const OPEN: &str = "<!--";
 const CLOSE: &str = "-->";
 
-pub struct Mark<'a> {
+pub struct MarkedNumber<'a> {
     pub line: usize,
     /// Where the number stands in the text. It is empty if none does, or none that is read whole.
     pub number: Range<usize>,
@@ -20,7 +20,7 @@ pub struct Mark<'a> {
 }
 
 /// The marks outside code, where a text may show how they are written.
-pub fn marks(text: &str) -> Vec<Mark<'_>> {
+pub fn marks(text: &str) -> Vec<MarkedNumber<'_>> {
     let code: Vec<Range<usize>> =
         Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES)
             .into_offset_iter()
@@ -36,7 +36,7 @@ pub fn marks(text: &str) -> Vec<Mark<'_>> {
         }
         (line, counted) = (line + text[counted..at].matches('\n').count(), at);
         let name = rest.split(OPEN).next()?.split_once(CLOSE).map(|(name, _)| name.trim());
-        Some(Mark { line, number: number_at_end(&text[..at]).unwrap_or(at)..at, name })
+        Some(MarkedNumber { line, number: number_at_end(&text[..at]).unwrap_or(at)..at, name })
     };
     text.match_indices(OPEN).filter_map(mark).collect()
 }

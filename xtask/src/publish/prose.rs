@@ -7,7 +7,7 @@ use anyhow::Result;
 use ridgebook_experiments::numbers::Value;
 
 use super::claims::{as_real, find};
-use super::marks::{Mark, PLACEHOLDER, marks};
+use super::marks::{MarkedNumber, PLACEHOLDER, marks};
 use super::{Mode, Printed, Records, TextCheck};
 use crate::names;
 use crate::storage::atomic;
@@ -31,7 +31,7 @@ pub fn check(
         )
     })?;
     let (mut rewritten, mut copied) = (String::new(), 0);
-    for Mark { line, number, name } in marks(&text) {
+    for MarkedNumber { line, number, name } in marks(&text) {
         let Some(name) = name else {
             findings
                 .faults

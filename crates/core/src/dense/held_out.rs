@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::Dense;
 use super::band::LANES;
 use super::interpolation::Interpolation;
-use super::substitute::{Column, PackedFactor, STRIP, gather};
+use super::substitute::{PackedFactor, STRIP, StripColumn, gather};
 use crate::choice::{Choice, Shift};
 use crate::error::Error;
 use crate::holdout::{Bundle, ErrorSums, Holdout};
@@ -100,7 +100,7 @@ impl Dense {
             };
             let factors: Vec<PackedFactor> =
                 lambdas[batch.clone()].par_chunks(LANES).flat_map_iter(factorise).collect();
-            let fill = |strips: &mut Vec<Vec<Column>>,
+            let fill = |strips: &mut Vec<Vec<StripColumn>>,
                         (bundle, entries): (&Bundle, &mut Mat<f64>)| {
                 strips.resize_with(bundle.rows.len().div_ceil(STRIP), Vec::new);
                 bundle
@@ -158,7 +158,7 @@ fn entry_count(bundle: &Bundle) -> usize {
 /// Writes a column of `entries` for each of `factors`.
 fn fill_entries(
     bundle: &Bundle,
-    strips: &[Vec<Column>],
+    strips: &[Vec<StripColumn>],
     factors: &[PackedFactor],
     mut entries: MatMut<f64>,
 ) {
@@ -214,6 +214,6 @@ fn divide_by_inverse(
     }
 }
 
-fn as_matrix(columns: &[Column]) -> MatRef<'_, f64> {
+fn as_matrix(columns: &[StripColumn]) -> MatRef<'_, f64> {
     MatRef::from_column_major_slice(bytemuck::cast_slice(columns), STRIP, columns.len())
 }

@@ -64,10 +64,10 @@ pub(super) fn block_factor(mut gram: Mat<f64>) -> Mat<f64> {
 /// Q = Π (I − V T Vᵀ), with each V a part of `storage`.
 pub(super) struct Reflectors {
     storage: BigMatrix,
-    blocks: Vec<Block>,
+    blocks: Vec<BlockReflector>,
 }
 
-struct Block {
+struct BlockReflector {
     first_row: usize,
     columns: Range<usize>,
     factor: Mat<f64>,
@@ -78,7 +78,7 @@ impl Reflectors {
     pub fn new(storage: BigMatrix, parts: Vec<(usize, Range<usize>)>) -> Self {
         let block = |(first_row, columns): (usize, Range<usize>)| {
             let vectors = storage.view().get(first_row.., columns.clone());
-            Block {
+            BlockReflector {
                 first_row,
                 columns,
                 factor: block_factor(product(vectors.transpose(), vectors, Par::Seq)),
@@ -120,7 +120,7 @@ impl Reflectors {
         Ok(q)
     }
 
-    fn reflect(&self, block: &Block, factor: MatRef<f64>, matrix: MatMut<f64>) {
+    fn reflect(&self, block: &BlockReflector, factor: MatRef<f64>, matrix: MatMut<f64>) {
         let vectors = self.storage.view().get(block.first_row.., block.columns.clone());
         let matrix = matrix.get_mut(block.first_row.., ..);
         // Columns are independent, and a few stay in the cache from the first product to the last.

@@ -15,25 +15,25 @@ const STEP: usize = 4;
 /// One column of a strip.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-pub(super) struct Column(pub [f64; STRIP]);
+pub(super) struct StripColumn(pub [f64; STRIP]);
 
-impl Column {
+impl StripColumn {
     pub const ZERO: Self = Self([0.0; STRIP]);
 }
 
 /// Gathers up to [`STRIP`] rows of `q`, padded with zeros.
-pub(super) fn gather(q: MatRef<f64>, rows: &[usize], strip: &mut Vec<Column>) {
+pub(super) fn gather(q: MatRef<f64>, rows: &[usize], strip: &mut Vec<StripColumn>) {
     let consecutive = rows.len() == STRIP && rows.windows(2).all(|pair| pair[0] + 1 == pair[1]);
     strip.clear();
     strip.extend((0..q.ncols()).map(|j| {
-        let (source, mut out) = (column(q, j), Column::ZERO);
+        let (source, mut out) = (column(q, j), StripColumn::ZERO);
         match consecutive {
             true => out.0.copy_from_slice(&source[rows[0]..][..STRIP]),
             false => out.0.iter_mut().zip(rows).for_each(|(out, &row)| *out = source[row]),
         }
         out
     }));
-    strip.resize(q.ncols().next_multiple_of(STEP), Column::ZERO);
+    strip.resize(q.ncols().next_multiple_of(STEP), StripColumn::ZERO);
 }
 
 /// One λ's factor in the order that the substitution reads it.
@@ -60,38 +60,38 @@ impl PackedFactor {
     }
 
     /// A buffer for [`Self::substitute`] that keeps `columns` columns of Z, or the latest ones.
-    pub fn window(&self, columns: usize) -> Vec<Column> {
-        vec![Column::ZERO; self.width + columns.next_multiple_of(STEP)]
+    pub fn window(&self, columns: usize) -> Vec<StripColumn> {
+        vec![StripColumn::ZERO; self.width + columns.next_multiple_of(STEP)]
     }
 
     /// Returns the squared norm of each row of Z. A `window` that is long enough ends as zeros and Z.
-    pub fn substitute(&self, strip: &[Column], window: &mut [Column]) -> Column {
+    pub fn substitute(&self, strip: &[StripColumn], window: &mut [StripColumn]) -> StripColumn {
         Arch::new().dispatch(Substitution { factor: self, strip, window })
     }
 }
 
 struct Substitution<'a> {
     factor: &'a PackedFactor,
-    strip: &'a [Column],
-    window: &'a mut [Column],
+    strip: &'a [StripColumn],
+    window: &'a mut [StripColumn],
 }
 
 impl WithSimd for Substitution<'_> {
-    type Output = Column;
+    type Output = StripColumn;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Column {
+    fn with_simd<S: Simd>(self, simd: S) -> StripColumn {
         if S::REGISTER_COUNT >= 32 { self.run::<S, 4>(simd) } else { self.run::<S, 2>(simd) }
     }
 }
 
 impl Substitution<'_> {
     #[inline(always)]
-    fn run<S: Simd, const VECTORS: usize>(self, simd: S) -> Column {
+    fn run<S: Simd, const VECTORS: usize>(self, simd: S) -> StripColumn {
         let Self { factor, strip, window } = self;
         let width = factor.width;
-        let mut squares = Column::ZERO;
-        window[..width].fill(Column::ZERO);
+        let mut squares = StripColumn::ZERO;
+        window[..width].fill(StripColumn::ZERO);
         let mut start = 0;
         for (block, q) in factor.columns.chunks_exact(width + STEP).zip(strip.chunks_exact(STEP)) {
             if start + width == window.len() {
@@ -145,11 +145,11 @@ fn add_multiple<S: Simd, const N: usize>(
 }
 
 #[inline(always)]
-fn load<S: Simd, const N: usize>(column: &Column, part: usize) -> [S::f64s; N] {
+fn load<S: Simd, const N: usize>(column: &StripColumn, part: usize) -> [S::f64s; N] {
     S::as_simd_f64s(&column.0).0.as_chunks().0[part]
 }
 
 #[inline(always)]
-fn store<S: Simd, const N: usize>(column: &mut Column, part: usize, vectors: [S::f64s; N]) {
+fn store<S: Simd, const N: usize>(column: &mut StripColumn, part: usize, vectors: [S::f64s; N]) {
     S::as_mut_simd_f64s(&mut column.0).0.as_chunks_mut().0[part] = vectors;
 }

@@ -27,7 +27,7 @@ use crate::error::Error;
 use crate::holdout::Holdout;
 use crate::intervals::{Calibration, Intervals};
 use crate::kernel::Kernel;
-use crate::planning::Shape;
+use crate::planning::Dimensions;
 use crate::progress::Progress;
 use crate::tune::{Rule, Search, tune};
 
@@ -75,7 +75,7 @@ impl KernelRidge {
     /// About the most memory that a fit takes on `data`, within the budget.
     pub fn memory_needed(&self, data: &Data) -> u64 {
         let (Observations { x, y, .. }, is_linear) = (data.train, self.0.kernel == Kernel::Linear);
-        self.0.options.memory_needed(Shape {
+        self.0.options.memory_needed(Dimensions {
             rows: x.nrows(),
             width: x.ncols(),
             targets: y.ncols(),

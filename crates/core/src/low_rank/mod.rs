@@ -19,7 +19,7 @@ use crate::engine::Engine;
 use crate::error::Error;
 use crate::expansion::{Expansion, Features};
 use crate::matrix::{column, column_mut, dot, product, threads, view_of};
-use crate::planning::{Footprint, PATH, Shape};
+use crate::planning::{Dimensions, Footprint, PATH};
 use crate::problem::Weighted;
 use crate::progress::Progress;
 use crate::solver::Solver;
@@ -67,7 +67,7 @@ pub(crate) struct LowRank {
 
 impl LowRank {
     /// The square matrices of an eigendecomposition, and a wave of blocks.
-    pub fn footprint(shape: Shape, rank: usize) -> Footprint {
+    pub fn footprint(shape: Dimensions, rank: usize) -> Footprint {
         let wave = shape.rows.min(WAVE * BLOCK);
         let fixed = 8 * rank * rank.min(shape.rows) + 2 * wave * rank + 6 * rank * shape.targets;
         let batch = (rank as u64).clamp(PATH / 2, PATH * shape.targets as u64);
@@ -75,7 +75,7 @@ impl LowRank {
     }
 
     /// QR works on blocks of the columns and the targets together, and on a stack of their triangles.
-    pub fn linear_footprint(shape: Shape) -> Footprint {
+    pub fn linear_footprint(shape: Dimensions) -> Footprint {
         let (rows, columns) = (shape.rows, shape.width + shape.targets);
         let numbers = columns * (5 * rows.min(8 * columns.max(256)) + 3 * rows.min(9 * columns));
         Footprint { fixed: 8 * numbers as u64, ..Self::footprint(shape, shape.width) }

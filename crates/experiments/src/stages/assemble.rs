@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::canvas::{Canvas, FRAMES, Framing};
 use crate::diagnostics::scores::{accuracy_or_mse, hit_or_squared_error};
 use crate::error::StageError;
-use crate::findings::{Chosen, Findings, Report, line_column};
+use crate::findings::{Chosen, Findings, StageReport, line_column};
 use crate::fitted::Fitted;
 use crate::memory::NUMBER_BYTES;
 use crate::numbers::{Keyed, Real};
@@ -53,7 +53,7 @@ const BUDGET: usize = 300_000_000;
 const TOGETHER: usize = 64;
 
 /// The fit's terms, the heaviest first.
-struct Terms<'a> {
+struct RankedTerms<'a> {
     fitted: &'a Fitted<'a>,
     rows: Vec<usize>,
     centres: Array2<f64>,
@@ -61,7 +61,7 @@ struct Terms<'a> {
     alpha: Array2<f64>,
 }
 
-impl<'a> Terms<'a> {
+impl<'a> RankedTerms<'a> {
     fn new(fitted: &'a Fitted<'a>) -> Result<Self, StageError> {
         let alpha = fitted.factorization().alpha(&fitted.choices(&[fitted.selected().lambda]))?;
         let sizes: Vec<f64> = alpha.rows().into_iter().map(|row| row.dot(&row).sqrt()).collect();
@@ -178,14 +178,14 @@ impl<'a> Terms<'a> {
     }
 }
 
-impl Report for Assemble {
+impl StageReport for Assemble {
     fn bytes(data: &Dataset, _: usize) -> usize {
         // There is a score for each term.
         NUMBER_BYTES / 2 * data.train.len()
     }
 
     fn new(fitted: &Fitted, findings: &mut Findings) -> Result<Self, StageError> {
-        let (train, terms) = (&fitted.data.train, Terms::new(fitted)?);
+        let (train, terms) = (&fitted.data.train, RankedTerms::new(fitted)?);
         let count = (BUDGET / terms.alpha.len()).max(500);
         let rows = Stream::new(fitted.context.seed, Purpose::Display).subset(train.len(), count);
         let means = terms.scores(&rows)?;

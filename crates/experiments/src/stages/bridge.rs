@@ -6,7 +6,7 @@ use ridgebook_data::OutputColumn;
 use serde::Serialize;
 
 use crate::error::StageError;
-use crate::findings::{Chosen, Findings, Report};
+use crate::findings::{Chosen, Findings, StageReport};
 use crate::fitted::Fitted;
 use crate::numbers::{Measure, Real, Unit};
 use crate::remarks;
@@ -47,7 +47,7 @@ pub struct PricedMode {
     pub bill_line: f64,
 }
 
-impl Report for Bridge {
+impl StageReport for Bridge {
     fn new(fitted: &Fitted, findings: &mut Findings) -> Result<Self, StageError> {
         let (train, precision, predictor) =
             (&fitted.data.train, fitted.precision(), fitted.predictor());

@@ -9,7 +9,7 @@ use crate::canvas::{Canvas, Framing};
 use crate::diagnostics::scores::score;
 use crate::error::StageError;
 use crate::evaluation::HeldOut;
-use crate::findings::{Chosen, Findings, Report};
+use crate::findings::{Chosen, Findings, StageReport};
 use crate::fitted::{Fitted, LinearRidge, observations, unseen_scores};
 use crate::numbers::{Keyed, Real};
 use crate::remarks;
@@ -46,20 +46,20 @@ pub struct LineVsKernelPicture {
 const FOLDS: usize = 5;
 
 /// The line, and its and the kernel fit's scores on rows that they have not seen.
-struct Baseline {
+struct BestLine {
     line: Predictor,
     on: HeldOut,
     unseen: [Option<Array2<f64>>; 2],
 }
 
-impl Report for LineVsKernel {
+impl StageReport for LineVsKernel {
     fn needs_line(data: &Dataset, _: &Context) -> bool {
         data.train.classes.is_none()
     }
 
     fn new(fitted: &Fitted, findings: &mut Findings) -> Result<Self, StageError> {
         let (train, precision) = (&fitted.data.train, fitted.precision());
-        let (Baseline { line, on, unseen: [line_unseen, kernel_unseen] }, measure, label) =
+        let (BestLine { line, on, unseen: [line_unseen, kernel_unseen] }, measure, label) =
             match &fitted.linear {
                 None => (on_classes(fitted)?, "accuracy", "accuracy"),
                 Some(line) => (on_a_quantity(fitted, line)?, "mse", "MSE"),
@@ -98,7 +98,7 @@ impl Report for LineVsKernel {
     }
 }
 
-fn on_a_quantity(fitted: &Fitted, line: &LinearRidge) -> Result<Baseline, StageError> {
+fn on_a_quantity(fitted: &Fitted, line: &LinearRidge) -> Result<BestLine, StageError> {
     let kernel_unseen = match unseen_scores(&fitted.fit, fitted.data)? {
         None if fitted.selected().held_out_mse.is_some() => {
             Some(refitted(fitted, &fitted.fit.holdout)?)
@@ -106,15 +106,15 @@ fn on_a_quantity(fitted: &Fitted, line: &LinearRidge) -> Result<Baseline, StageE
         known => known,
     };
     let unseen = [line.unseen.clone(), kernel_unseen];
-    Ok(Baseline { line: line.predictor.clone(), on: fitted.judged_on().0, unseen })
+    Ok(BestLine { line: line.predictor.clone(), on: fitted.judged_on().0, unseen })
 }
 
-fn on_classes(fitted: &Fitted) -> Result<Baseline, StageError> {
+fn on_classes(fitted: &Fitted) -> Result<BestLine, StageError> {
     let (train, fit) = (&fitted.data.train, &fitted.fit);
     let line = logistic(observations(train).problem(true), &fit.scales)?;
     if let Some(test) = &fitted.data.test {
         let unseen = [Some(line.predict(test.x.view())?), unseen_scores(fit, fitted.data)?];
-        return Ok(Baseline { line, on: HeldOut::Test, unseen });
+        return Ok(BestLine { line, on: HeldOut::Test, unseen });
     }
     let folds = match fitted.validation() {
         HeldOut::Kfold => fit.holdout.clone(),
@@ -138,7 +138,7 @@ fn on_classes(fitted: &Fitted) -> Result<Baseline, StageError> {
     }
     let kernel_unseen = Some(refitted(fitted, &folds)?)
         .filter(|scores| scores.iter().all(|score| score.is_finite()));
-    Ok(Baseline { line, on: HeldOut::Kfold, unseen: [Some(line_unseen), kernel_unseen] })
+    Ok(BestLine { line, on: HeldOut::Kfold, unseen: [Some(line_unseen), kernel_unseen] })
 }
 
 /// The first target's scores on each group of `holdout`, from the fit without it.

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::diagnostics::Effects;
 use crate::error::StageError;
-use crate::findings::{Findings, Report};
+use crate::findings::{Findings, StageReport};
 use crate::fitted::{Fitted, observations};
 use crate::memory::NUMBER_BYTES;
 use crate::numbers::{Measure, Reals};
@@ -39,7 +39,7 @@ pub struct ObjectivePicture {
     pub unpenalised: f64,
 }
 
-impl Report for Ridge {
+impl StageReport for Ridge {
     fn adjust(params: &mut Params, _: &Dataset) {
         params.kernel = Kernel::Linear;
     }

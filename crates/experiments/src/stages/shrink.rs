@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::canvas::{Canvas, Framing, frame_lambdas};
 use crate::error::StageError;
-use crate::findings::{Chosen, Findings, Report, line_column};
+use crate::findings::{Chosen, Findings, StageReport, line_column};
 use crate::fitted::Fitted;
 use crate::memory::NUMBER_BYTES;
 use crate::numbers::{Measure, Real};
@@ -47,7 +47,7 @@ pub struct ShrinkPicture {
     pub frames: Vec<ShrinkStep<f64>>,
 }
 
-impl Report for Shrink {
+impl StageReport for Shrink {
     fn bytes(data: &Dataset, points: usize) -> usize {
         // Items of a list have no names, and take about half the room.
         NUMBER_BYTES / 2 * points * data.train.len().min(SHOWN_ROWS)

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::canvas::{Canvas, Framing, frame_lambdas};
 use crate::diagnostics::Effects;
 use crate::error::StageError;
-use crate::findings::{Findings, Report};
+use crate::findings::{Findings, StageReport};
 use crate::fitted::{Fitted, observations};
 use crate::memory::NUMBER_BYTES;
 use crate::numbers::Real;
@@ -57,7 +57,7 @@ pub struct SweepFrame {
     pub field: Field,
 }
 
-impl Report for Sweep {
+impl StageReport for Sweep {
     fn adjust(params: &mut Params, data: &Dataset) {
         let modes = mode_count(params.kernel, data);
         params.eigenvalues =

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::canvas::{Canvas, FRAMES, Framing};
 use crate::error::StageError;
-use crate::findings::{Chosen, Findings, Report};
+use crate::findings::{Chosen, Findings, StageReport};
 use crate::fitted::Fitted;
 use crate::numbers::{Datum, Measure, Real};
 use crate::predictions::class_of;
@@ -117,7 +117,7 @@ impl Vote {
     }
 }
 
-impl Report for Vote {
+impl StageReport for Vote {
     fn new(fitted: &Fitted, findings: &mut Findings) -> Result<Self, StageError> {
         let (encoder, stage) = (&fitted.data.encoder, fitted.stage);
         let query = stage

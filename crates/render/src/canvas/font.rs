@@ -17,14 +17,14 @@ static FACES: LazyLock<[FontRef<'static>; 2]> = LazyLock::new(|| {
 });
 
 /// Where a character's shape comes from.
-pub(super) enum Source {
+pub(super) enum Typeface {
     Outline(&'static FontRef<'static>, GlyphId),
     Bitmap(&'static unifont::Glyph),
     /// A bitmap that goes over the character before it, such as a Thai vowel.
     Accent(&'static unifont::Glyph),
 }
 
-impl Source {
+impl Typeface {
     pub fn of(character: char, bold: bool) -> Self {
         let face = &FACES[usize::from(bold)];
         let id = face.glyph_id(character);
@@ -51,7 +51,7 @@ pub(super) fn em(face: &FontRef) -> f32 {
 }
 
 pub(crate) fn width(text: &str, size: f64, bold: bool) -> f64 {
-    size * text.chars().map(|character| Source::of(character, bold).advance()).sum::<f64>()
+    size * text.chars().map(|character| Typeface::of(character, bold).advance()).sum::<f64>()
 }
 
 /// Cuts the middle out of text that is wider than `room`. Names often differ only at their end,
@@ -62,7 +62,7 @@ pub(crate) fn shorten(text: &str, size: f64, bold: bool, room: f64) -> String {
     }
     let take = |characters: &mut dyn Iterator<Item = char>, mut room: f64| -> Vec<char> {
         let fits = |character: &char| {
-            room -= size * Source::of(*character, bold).advance();
+            room -= size * Typeface::of(*character, bold).advance();
             room >= 0.0
         };
         characters.take_while(fits).collect()
@@ -101,7 +101,7 @@ mod tests {
 
     #[test]
     fn chinese_characters_are_one_em_wide() {
-        assert!(matches!(Source::of('温', false), Source::Bitmap(_)));
+        assert!(matches!(Typeface::of('温', false), Typeface::Bitmap(_)));
         assert_eq!(width("温度", 10.0, false), 20.0);
     }
 }

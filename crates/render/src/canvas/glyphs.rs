@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use ab_glyph::{Font, point};
 use unicode_bidi::ParagraphBidiInfo;
 
-use super::font::{BITMAP_ROWS, Source, em};
+use super::font::{BITMAP_ROWS, Typeface, em};
 use super::{Align, Text};
 
 /// Positions within a pixel at which a glyph may start, so that letters are evenly spaced.
@@ -34,7 +34,7 @@ thread_local! {
 pub(super) fn trace(text: &Text, zoom: f64, mut ink: impl FnMut(i32, i32, f32)) {
     let size = text.size * zoom;
     let sources: Vec<_> =
-        visual_order(&text.content).chars().map(|c| (c, Source::of(c, text.bold))).collect();
+        visual_order(&text.content).chars().map(|c| (c, Typeface::of(c, text.bold))).collect();
     let width = size * sources.iter().map(|(_, source)| source.advance()).sum::<f64>();
     let mut pen = match text.align {
         Align::Start => 0.0,
@@ -63,10 +63,10 @@ fn visual_order(text: &str) -> String {
     if paragraph.has_rtl() { paragraph.reorder_line(0..joined.len()).into_owned() } else { joined }
 }
 
-fn stamp(source: &Source, size: f64, shift: f64) -> Stamp {
+fn stamp(source: &Typeface, size: f64, shift: f64) -> Stamp {
     let mut pixels = Stamp::new();
     match source {
-        Source::Outline(face, id) => {
+        Typeface::Outline(face, id) => {
             let scale = size as f32 * face.height_unscaled() / em(face);
             let glyph = id.with_scale_and_position(scale, point(shift as f32, 0.0));
             if let Some(outline) = face.outline_glyph(glyph) {
@@ -76,14 +76,15 @@ fn stamp(source: &Source, size: f64, shift: f64) -> Stamp {
                 });
             }
         }
-        Source::Bitmap(glyph) | Source::Accent(glyph) => {
+        Typeface::Bitmap(glyph) | Typeface::Accent(glyph) => {
             const SAMPLES: usize = 4;
             let dots_per_sample = BITMAP_ROWS as f64 / size / SAMPLES as f64;
             let dot = |pixel: usize, sample: usize| {
                 (((pixel * SAMPLES + sample) as f64 + 0.5) * dots_per_sample) as usize
             };
             let side = size.ceil() as usize;
-            let back = (size * (Source::Bitmap(glyph).advance() - source.advance())).round() as i32;
+            let back =
+                (size * (Typeface::Bitmap(glyph).advance() - source.advance())).round() as i32;
             let ascent = (size * BITMAP_ASCENT / BITMAP_ROWS as f64).round() as i32;
             for (x, y) in (0..side * side).map(|index| (index % side, index / side)) {
                 let inked = |s: &usize| glyph.get_pixel(dot(x, s % SAMPLES), dot(y, s / SAMPLES));

@@ -8,10 +8,10 @@ use crate::canvas::{Grid, Xy};
 type Edge = (usize, usize);
 
 /// A cell's four nodes, in order around it.
-pub(super) type Cell = [usize; 4];
+pub(super) type GridCell = [usize; 4];
 
 /// The cells whose nodes are not all on one `side`.
-pub(super) fn mixed_cells<T: PartialEq>(grid: &Grid, side: impl Fn(usize) -> T) -> Vec<Cell> {
+pub(super) fn mixed_cells<T: PartialEq>(grid: &Grid, side: impl Fn(usize) -> T) -> Vec<GridCell> {
     let columns = grid.columns.len();
     let firsts = (0..grid.rows.len() - 1).flat_map(|row| row * columns..(row + 1) * columns - 1);
     let cells = firsts.map(|node| [node, node + 1, node + columns + 1, node + columns]);
@@ -21,7 +21,7 @@ pub(super) fn mixed_cells<T: PartialEq>(grid: &Grid, side: impl Fn(usize) -> T) 
 /// Lines through these cells, in the grid's pixels. `value` is that of a node.
 pub(super) fn zero_lines(
     grid: &Grid,
-    cells: &[Cell],
+    cells: &[GridCell],
     value: impl Fn(usize) -> f64,
 ) -> Vec<Vec<Xy>> {
     let mut links = links(cells, |node| value(node) > 0.0);
@@ -44,7 +44,7 @@ pub(super) fn zero_lines(
 }
 
 /// For each edge through which a line enters a cell, the edge through which it leaves.
-fn links(cells: &[Cell], positive: impl Fn(usize) -> bool) -> BTreeMap<Edge, Edge> {
+fn links(cells: &[GridCell], positive: impl Fn(usize) -> bool) -> BTreeMap<Edge, Edge> {
     let mut links = BTreeMap::new();
     for cell in cells {
         let side = |index: usize| (cell[index % 4], cell[(index + 1) % 4]);

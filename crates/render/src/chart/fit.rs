@@ -2,7 +2,7 @@
 
 use ridgebook_experiments::view::{self, Axis, Field, Point, Response, View};
 
-use super::key::{Entry, Swatch};
+use super::key::{KeyEntry, Swatch};
 use super::panel::Panel;
 use super::plane::{BOUNDARY_WIDTH, Colouring, Plane, stops, winner};
 use super::plot::{Pen, Plot};
@@ -237,31 +237,34 @@ impl<'a> FitPanel<'a> {
     }
 
     /// The entries for the rows and for the fit.
-    pub fn key(&self) -> Vec<Entry> {
+    pub fn key(&self) -> Vec<KeyEntry> {
         let mut entries = self.key_of_rows();
         if !self.view.test_points.is_empty() {
             let marker = self.as_test_row(Marker::dot(3.5, colour::WHITE));
-            entries.push(Entry::marker(marker, "test rows"));
+            entries.push(KeyEntry::marker(marker, "test rows"));
         }
         entries.extend(match (&self.plane, &self.view.response) {
-            (None, Response::Quantity { .. }) => Some(Entry::line(CURVE, "fit")),
-            (None, _) => self.two_classes().then(|| Entry::line(SCORE, "score")),
+            (None, Response::Quantity { .. }) => Some(KeyEntry::line(CURVE, "fit")),
+            (None, _) => self.two_classes().then(|| KeyEntry::line(SCORE, "score")),
             (Some(_), Response::Quantity { .. }) => None,
-            (Some(_), _) => Some(Entry::line(SCORE.wide(BOUNDARY_WIDTH), "decision boundary")),
+            (Some(_), _) => Some(KeyEntry::line(SCORE.wide(BOUNDARY_WIDTH), "decision boundary")),
         });
         entries
     }
 
-    pub fn key_of_rows(&self) -> Vec<Entry> {
+    pub fn key_of_rows(&self) -> Vec<KeyEntry> {
         match (&self.view.response, &self.plane) {
             (Response::Quantity { label }, Some(plane)) => {
                 Vec::from_iter(plane.colouring.key(label))
             }
             (Response::Quantity { .. }, None) => {
-                vec![Entry::marker(Marker::dot(3.5, colour::INK.translucent(0.6)), "training rows")]
+                vec![KeyEntry::marker(
+                    Marker::dot(3.5, colour::INK.translucent(0.6)),
+                    "training rows",
+                )]
             }
             (Response::Classes { label, names }, _) => {
-                Entry::classes(label, names, |class| Swatch::Marker(class_marker(class, 4.5)))
+                KeyEntry::classes(label, names, |class| Swatch::Marker(class_marker(class, 4.5)))
             }
         }
     }
@@ -281,7 +284,7 @@ impl<'a> FitPanel<'a> {
     }
 }
 
-impl Entry {
+impl KeyEntry {
     /// The target's name, and an entry for each class, or for the first few of many.
     pub fn classes(label: &str, names: &[String], swatch: impl Fn(usize) -> Swatch) -> Vec<Self> {
         let named = names.iter().enumerate().map(|(class, name)| Self(swatch(class), name.clone()));

@@ -23,9 +23,9 @@ pub(crate) enum Swatch {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Entry(pub Swatch, pub String);
+pub(crate) struct KeyEntry(pub Swatch, pub String);
 
-impl Entry {
+impl KeyEntry {
     pub fn line(pen: Pen, label: impl Into<String>) -> Self {
         Self(Swatch::Line(pen), label.into())
     }
@@ -90,9 +90,9 @@ impl Entry {
 
 impl Drawing {
     /// Adds the entries below the drawing, in as many centred rows as they need.
-    pub fn with_key(mut self, entries: impl IntoIterator<Item = Entry>) -> Self {
+    pub fn with_key(mut self, entries: impl IntoIterator<Item = KeyEntry>) -> Self {
         let room = self.width - 2.0 * MARGIN;
-        let mut rows: Vec<(Vec<Entry>, f64)> = Vec::new();
+        let mut rows: Vec<(Vec<KeyEntry>, f64)> = Vec::new();
         for entry in entries {
             let width = entry.marks((0.0, 0.0), room).1;
             match rows.last_mut() {

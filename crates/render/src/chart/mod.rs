@@ -12,7 +12,7 @@ mod sheet;
 mod ticks;
 
 pub(crate) use fit::{FitPanel, NAMED_CLASSES, describe_view};
-pub(crate) use key::{Entry, Swatch};
+pub(crate) use key::{KeyEntry, Swatch};
 pub(crate) use panel::Panel;
 pub(crate) use plot::{Pen, Plot};
 pub(crate) use scale::{Scale, extent};

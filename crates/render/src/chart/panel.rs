@@ -3,7 +3,7 @@
 use plotters::prelude::{ChartBuilder, Color, FontDesc, FontFamily, FontStyle};
 
 use super::plot::Plot;
-use super::scale::{Kind, Scale};
+use super::scale::{Scale, ScaleKind};
 use super::sheet::{Sheet, paint, recorded, units};
 use super::ticks::{Room, Ticks};
 use super::{LABEL_SIZE, TICK_SIZE};
@@ -82,7 +82,7 @@ impl Panel {
         if !y.label.is_empty() {
             mesh.y_desc(fitted(&y.label, area.height()));
         }
-        if matches!(x.kind, Kind::Category(_)) {
+        if matches!(x.kind, ScaleKind::Category(_)) {
             mesh.disable_x_mesh();
         }
         recorded(mesh.draw());

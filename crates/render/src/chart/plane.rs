@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use ridgebook_experiments::view::{self, Axis, Field};
 
-use super::contour::{Cell, mixed_cells, zero_lines};
-use super::key::{Entry, Swatch};
+use super::contour::{GridCell, mixed_cells, zero_lines};
+use super::key::{KeyEntry, Swatch};
 use super::panel::Panel;
 use super::sheet::Sheet;
 use crate::canvas::colour::{self, Colour};
@@ -95,7 +95,7 @@ impl Plane {
 
     /// The lines between the classes' regions. Where two meet, only the first draws the line.
     fn borders(&self, winners: &[(usize, f32)]) -> Vec<Vec<Xy>> {
-        let mut cells_by_class: BTreeMap<usize, Vec<Cell>> = BTreeMap::new();
+        let mut cells_by_class: BTreeMap<usize, Vec<GridCell>> = BTreeMap::new();
         for cell in mixed_cells(&self.grid, |node| winners[node].0) {
             let mut classes = BTreeSet::from(cell.map(|node| winners[node].0));
             if classes.len() == 2 {
@@ -105,7 +105,7 @@ impl Plane {
                 .into_iter()
                 .for_each(|class| cells_by_class.entry(class).or_default().push(cell));
         }
-        let outline = |(&class, cells): (&usize, &Vec<Cell>)| {
+        let outline = |(&class, cells): (&usize, &Vec<GridCell>)| {
             zero_lines(&self.grid, cells, |node| match winners[node] {
                 (winner, lead) if winner == class => f64::from(lead),
                 (_, lead) => -f64::from(lead),
@@ -144,12 +144,12 @@ impl Colouring {
     }
 
     /// The colour bar of a quantity.
-    pub fn key(self, label: &str) -> Option<Entry> {
+    pub fn key(self, label: &str) -> Option<KeyEntry> {
         let Self::Quantity { low, high } = self else { return None };
         let place = format::exponent(high - low) - 2;
         let end = |value: f64| format::to_place(value, place, low.abs().max(high.abs()));
         let ramp =
             Swatch::Ramp(format!("≤ {}", end(low)), self.colours(), format!("≥ {}", end(high)));
-        Some(Entry(ramp, label.to_owned()))
+        Some(KeyEntry(ramp, label.to_owned()))
     }
 }

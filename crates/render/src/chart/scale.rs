@@ -8,7 +8,7 @@ const PADDING: f64 = 0.045;
 const RESOLUTION: f64 = 1e-11;
 
 #[derive(Debug, Clone, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum ScaleKind {
     Number,
     Count,
     Percent,
@@ -23,7 +23,7 @@ pub(super) enum Kind {
 #[derive(Debug, Clone)]
 pub(crate) struct Scale {
     pub(super) label: String,
-    pub(super) kind: Kind,
+    pub(super) kind: ScaleKind,
     /// The values at the axis's start and end, or their logarithms.
     pub(super) ends: (f64, f64),
 }
@@ -46,28 +46,28 @@ fn padded(values: impl IntoIterator<Item = f64>, padding: f64) -> (f64, f64) {
 }
 
 impl Scale {
-    fn new(label: &str, kind: Kind, ends: (f64, f64)) -> Self {
+    fn new(label: &str, kind: ScaleKind, ends: (f64, f64)) -> Self {
         Self { label: label.to_owned(), kind, ends }
     }
 
     pub fn linear(label: &str, values: impl IntoIterator<Item = f64>) -> Self {
-        Self::new(label, Kind::Number, padded(values, PADDING))
+        Self::new(label, ScaleKind::Number, padded(values, PADDING))
     }
 
     /// For sizes: it starts at 0.
     pub fn from_zero(label: &str, values: impl IntoIterator<Item = f64>) -> Self {
         let top = padded(values.into_iter().chain([0.0]), PADDING).1;
-        Self::new(label, Kind::Number, (0.0, top))
+        Self::new(label, ScaleKind::Number, (0.0, top))
     }
 
     /// For shares, shown in per cent.
     pub fn percent(label: &str, values: impl IntoIterator<Item = f64>) -> Self {
-        Self::new(label, Kind::Percent, padded(values, PADDING))
+        Self::new(label, ScaleKind::Percent, padded(values, PADDING))
     }
 
     /// For the whole numbers from 1 to `count`.
     pub fn ranks(label: &str, count: usize) -> Self {
-        Self::new(label, Kind::Count, padded([0.5, count as f64 + 0.5], 0.01))
+        Self::new(label, ScaleKind::Count, padded([0.5, count as f64 + 0.5], 0.01))
     }
 
     /// Logarithmic over the positive values, or linear if there are none.
@@ -76,7 +76,7 @@ impl Scale {
             return Self::from_zero(label, []);
         };
         let margin = if high - low < 1e-6 { 0.5 } else { PADDING * (high - low) };
-        Self::new(label, Kind::Log { zero: None }, (low - margin, high + margin))
+        Self::new(label, ScaleKind::Log { zero: None }, (low - margin, high + margin))
     }
 
     /// Logarithmic if the values span more than a factor of `ratio`, else linear from 0.
@@ -97,7 +97,7 @@ impl Scale {
             if high - low < 1.5 {
                 return Self::linear(LABEL, values);
             }
-            scale.kind = Kind::Log { zero: Some(low - 0.1 * (high - low)) };
+            scale.kind = ScaleKind::Log { zero: Some(low - 0.1 * (high - low)) };
             scale.ends.0 = low - 0.14 * (high - low);
         }
         scale
@@ -106,7 +106,7 @@ impl Scale {
     /// One slot for each name.
     pub fn categories(label: &str, names: Vec<String>) -> Self {
         let ends = (-0.5, names.len().max(1) as f64 - 0.5);
-        Self::new(label, Kind::Category(names), ends)
+        Self::new(label, ScaleKind::Category(names), ends)
     }
 
     /// One slot for each name, from the top down.
@@ -119,8 +119,8 @@ impl Scale {
     pub fn feature(axis: &Axis) -> Self {
         let ends = padded(axis.nodes.iter().copied(), 0.0);
         match &axis.scale {
-            view::Scale::Number => Self::new(&axis.label, Kind::Number, ends),
-            view::Scale::Date => Self::new(&axis.label, Kind::Date, ends),
+            view::Scale::Number => Self::new(&axis.label, ScaleKind::Number, ends),
+            view::Scale::Date => Self::new(&axis.label, ScaleKind::Date, ends),
             view::Scale::Category(levels) => Self::categories(&axis.label, levels.clone()),
         }
     }
@@ -132,8 +132,8 @@ impl Scale {
     /// Where a value lies: 0 at the axis's start and 1 at its end.
     pub fn share(&self, value: f64) -> f64 {
         let position = match self.kind {
-            Kind::Log { zero: Some(zero) } if value == 0.0 => zero,
-            Kind::Log { .. } => value.max(f64::MIN_POSITIVE).log10(),
+            ScaleKind::Log { zero: Some(zero) } if value == 0.0 => zero,
+            ScaleKind::Log { .. } => value.max(f64::MIN_POSITIVE).log10(),
             _ => value,
         };
         (position - self.ends.0) / (self.ends.1 - self.ends.0)

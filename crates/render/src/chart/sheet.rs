@@ -64,10 +64,10 @@ fn colour(BackendColor { rgb, alpha }: BackendColor) -> Colour {
 #[derive(Clone, Default)]
 pub(super) struct Recorder(Rc<RefCell<Layer>>);
 
-type Drawn = Result<(), DrawingErrorKind<Infallible>>;
+type DrawResult = Result<(), DrawingErrorKind<Infallible>>;
 
 impl Recorder {
-    fn add(&self, mark: Mark) -> Drawn {
+    fn add(&self, mark: Mark) -> DrawResult {
         self.0.borrow_mut().push(mark);
         Ok(())
     }
@@ -80,19 +80,24 @@ impl DrawingBackend for Recorder {
         (EXTENT, EXTENT)
     }
 
-    fn ensure_prepared(&mut self) -> Drawn {
+    fn ensure_prepared(&mut self) -> DrawResult {
         Ok(())
     }
 
-    fn present(&mut self) -> Drawn {
+    fn present(&mut self) -> DrawResult {
         Ok(())
     }
 
-    fn draw_pixel(&mut self, (x, y): BackendCoord, color: BackendColor) -> Drawn {
+    fn draw_pixel(&mut self, (x, y): BackendCoord, color: BackendColor) -> DrawResult {
         self.draw_rect((x, y), (x + 1, y + 1), &color, true)
     }
 
-    fn draw_line<S: BackendStyle>(&mut self, a: BackendCoord, b: BackendCoord, style: &S) -> Drawn {
+    fn draw_line<S: BackendStyle>(
+        &mut self,
+        a: BackendCoord,
+        b: BackendCoord,
+        style: &S,
+    ) -> DrawResult {
         self.draw_path([a, b], style)
     }
 
@@ -102,7 +107,7 @@ impl DrawingBackend for Recorder {
         b: BackendCoord,
         style: &S,
         fill: bool,
-    ) -> Drawn {
+    ) -> DrawResult {
         if !fill {
             return self.draw_path([a, (b.0, a.1), b, (a.0, b.1), a], style);
         }
@@ -114,7 +119,7 @@ impl DrawingBackend for Recorder {
         &mut self,
         path: I,
         style: &S,
-    ) -> Drawn {
+    ) -> DrawResult {
         let points = path.into_iter().map(pixels).collect();
         let width = f64::from(style.stroke_width()) / UNITS;
         self.add(Mark::Line { points, width, colour: colour(style.color()) })
@@ -124,12 +129,17 @@ impl DrawingBackend for Recorder {
         &mut self,
         corners: I,
         style: &S,
-    ) -> Drawn {
+    ) -> DrawResult {
         let points = corners.into_iter().map(pixels).collect();
         self.add(Mark::Polygon { points, colour: colour(style.color()) })
     }
 
-    fn draw_text<S: BackendTextStyle>(&mut self, text: &str, style: &S, at: BackendCoord) -> Drawn {
+    fn draw_text<S: BackendTextStyle>(
+        &mut self,
+        text: &str,
+        style: &S,
+        at: BackendCoord,
+    ) -> DrawResult {
         let mut text = Text::new(text, style.size() / UNITS).coloured(colour(style.color()));
         text.upright = matches!(style.transform(), FontTransform::Rotate270);
         text.align = match style.anchor().h_pos {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 
-use super::scale::{Kind, Scale};
+use super::scale::{Scale, ScaleKind};
 use super::{TICK_SIZE, dates};
 use crate::canvas::font;
 use crate::format;
@@ -36,12 +36,12 @@ impl Ticks {
     pub fn of(scale: &Scale, room: Room) -> Self {
         let (low, high) = scale.ends;
         let candidates = match &scale.kind {
-            Kind::Number => round_values(low, high, f64::MIN_POSITIVE),
-            Kind::Count => round_values(low.max(1.0), high, 1.0),
-            Kind::Percent => per_cent(low, high),
-            Kind::Log { zero } => logarithmic(low, high, *zero),
-            Kind::Date => dates::candidates(low, high),
-            Kind::Category(names) => return Self::placed(scale, levels(names, room)),
+            ScaleKind::Number => round_values(low, high, f64::MIN_POSITIVE),
+            ScaleKind::Count => round_values(low.max(1.0), high, 1.0),
+            ScaleKind::Percent => per_cent(low, high),
+            ScaleKind::Log { zero } => logarithmic(low, high, *zero),
+            ScaleKind::Date => dates::candidates(low, high),
+            ScaleKind::Category(names) => return Self::placed(scale, levels(names, room)),
         };
         let candidates: Vec<_> =
             candidates.into_iter().map(|ticks| Self::placed(scale, ticks)).collect();

@@ -4,7 +4,7 @@ use ridgebook_experiments::evaluation::HeldOut;
 use ridgebook_experiments::numbers::Named;
 
 use crate::canvas::{Drawing, Rect, Text, colour};
-use crate::chart::{Entry, Panel, Scale, Swatch, page, record};
+use crate::chart::{KeyEntry, Panel, Scale, Swatch, page, record};
 use crate::draft::Draft;
 use crate::format::capitalised;
 use crate::section::Caption;
@@ -52,5 +52,5 @@ fn draw(on: HeldOut, label: &str, counts: &Named<Vec<usize>>) -> Drawing {
     });
     let shades = (0..SHADES).map(|step| shade(step as f64 / (SHADES - 1) as f64)).collect();
     let ramp = Swatch::Ramp("0%".to_owned(), shades, "100%".to_owned());
-    Drawing::still(area, marks).with_key([Entry(ramp, "share of the observed class".to_owned())])
+    Drawing::still(area, marks).with_key([KeyEntry(ramp, "share of the observed class".to_owned())])
 }

@@ -6,18 +6,18 @@ use ridgebook_experiments::evaluation::{Diagnostics, Effect};
 use ridgebook_experiments::view::{self, Response};
 
 use crate::canvas::{Drawing, Marker, Rect, Shape, colour};
-use crate::chart::{Entry, NAMED_CLASSES, Panel, Pen, Scale, Sheet, Swatch, page, record};
+use crate::chart::{KeyEntry, NAMED_CLASSES, Panel, Pen, Scale, Sheet, Swatch, page, record};
 use crate::draft::Draft;
 use crate::format::{short, signed};
-use crate::section::{Caption, Table};
-use crate::targets::Target;
+use crate::section::{Caption, TextTable};
+use crate::targets::ShownTarget;
 
 const DRAWN_EFFECTS: usize = 12;
 /// So many levels have no room for their names side by side, but have it in rows.
 const LEVELS_IN_ROWS: RangeInclusive<usize> = 4..=7;
 const CLASSES_IN_TABLE: usize = 6;
 
-pub(super) fn write(draft: &mut Draft, target: &Target, found: &Diagnostics) {
+pub(super) fn write(draft: &mut Draft, target: &ShownTarget, found: &Diagnostics) {
     let Diagnostics { effects, response, .. } = found;
     if effects.is_empty() {
         return;
@@ -66,7 +66,7 @@ fn draw(effects: &[Effect], response: &Response) -> Drawing {
     });
     let key = match response {
         Response::Classes { label, names } if names.len() > 2 => {
-            Entry::classes(label, names, |class| Swatch::Line(Pen::solid(colour::series(class))))
+            KeyEntry::classes(label, names, |class| Swatch::Line(Pen::solid(colour::series(class))))
         }
         _ => Vec::new(),
     };
@@ -100,7 +100,7 @@ fn panel(sheet: &Sheet, cell: Rect, Effect { axis, curves, .. }: &Effect, scores
     }
 }
 
-fn table(effects: &[Effect], response: &Response) -> Table {
+fn table(effects: &[Effect], response: &Response) -> TextTable {
     let layers = match response {
         Response::Classes { names, .. } if names.len() > 2 => {
             names.iter().map(String::as_str).collect()
@@ -129,5 +129,5 @@ fn table(effects: &[Effect], response: &Response) -> Table {
     };
     let caption =
         Caption::new("Average marginal effects", format!("The mean change in the {what}."));
-    Table { word_columns: 2, ..Table::new(caption, header, rows) }
+    TextTable { word_columns: 2, ..TextTable::new(caption, header, rows) }
 }

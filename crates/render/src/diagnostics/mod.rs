@@ -10,15 +10,15 @@ use ridgebook_experiments::view::Response;
 
 use crate::draft::Draft;
 use crate::format::{self, UNDEFINED, estimate};
-use crate::section::{Caption, Table};
-use crate::targets::Target;
+use crate::section::{Caption, TextTable};
+use crate::targets::ShownTarget;
 
 /// With fewer rows there is no pattern to see, and the scores say it all.
 const FEWEST_ROWS: usize = 5;
 
 pub(crate) fn write(
     draft: &mut Draft,
-    target: &Target,
+    target: &ShownTarget,
     evaluation: &Evaluation,
     found: &Diagnostics,
 ) {
@@ -68,7 +68,7 @@ fn measures(scores: &Scores) -> Vec<(&'static str, String)> {
     }
 }
 
-fn scores(evaluation: &Evaluation, is_linear: bool) -> Table {
+fn scores(evaluation: &Evaluation, is_linear: bool) -> TextTable {
     let mut text =
         "Each score stands with its standard error, and all are on the same rows.".to_owned();
     if is_linear {
@@ -86,7 +86,7 @@ fn scores(evaluation: &Evaluation, is_linear: bool) -> Table {
         let cells = measures(scores).into_iter().map(|(_, cell)| cell);
         std::iter::once(name.to_owned()).chain(cells).collect()
     });
-    Table::new(
+    TextTable::new(
         Caption::new(title, text),
         ["Model"].into_iter().chain(header).map(format::capitalised),
         rows.into_iter(),

@@ -7,9 +7,9 @@ use crate::chart::{Panel, Pen, Scale, page, record};
 use crate::draft::Draft;
 use crate::format::{capitalised, counted};
 use crate::section::Caption;
-use crate::targets::Target;
+use crate::targets::ShownTarget;
 
-pub(super) fn write(draft: &mut Draft, target: &Target, on: HeldOut, found: &Diagnostics) {
+pub(super) fn write(draft: &mut Draft, target: &ShownTarget, on: HeldOut, found: &Diagnostics) {
     let text = format!(
         "For {}, each predicted by a fit that has not seen it. A perfect fit would lie on the \
          dashed lines. A curve in the residuals is a pattern that the fit missed, and a funnel is \

@@ -4,14 +4,14 @@ use ridgebook_experiments::evaluation::{Diagnostics, WorstRow};
 use ridgebook_experiments::view::Response;
 
 use crate::canvas::{Drawing, Marker, Shape, colour};
-use crate::chart::{Entry, Panel, Pen, Scale, page, record};
+use crate::chart::{KeyEntry, Panel, Pen, Scale, page, record};
 use crate::draft::Draft;
-use crate::section::{Caption, Table};
-use crate::targets::Target;
+use crate::section::{Caption, TextTable};
+use crate::targets::ShownTarget;
 
 const DRAWN_ROWS: usize = 15;
 
-pub(super) fn write(draft: &mut Draft, target: &Target, found: &Diagnostics) {
+pub(super) fn write(draft: &mut Draft, target: &ShownTarget, found: &Diagnostics) {
     let rows = &found.worst_rows;
     if rows.is_empty() {
         return;
@@ -31,8 +31,8 @@ pub(super) fn write(draft: &mut Draft, target: &Target, found: &Diagnostics) {
             let rows = rows
                 .iter()
                 .map(|r| vec![r.line.to_string(), r.observed.to_string(), r.predicted.to_string()]);
-            let table = Table::new(caption, ["Line", "Observed", "Predicted"], rows);
-            draft.table(Table { word_columns: 3, ..table });
+            let table = TextTable::new(caption, ["Line", "Observed", "Predicted"], rows);
+            draft.table(TextTable { word_columns: 3, ..table });
         }
     }
 }
@@ -60,8 +60,8 @@ fn draw(rows: &[WorstRow], label: &str) -> Drawing {
         }
     });
     let key = [
-        Entry::marker(observed, "observed"),
-        Entry::marker(predicted, "predicted without the row"),
+        KeyEntry::marker(observed, "observed"),
+        KeyEntry::marker(predicted, "predicted without the row"),
     ];
     Drawing::still(area, marks).with_key(key)
 }

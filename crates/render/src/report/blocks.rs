@@ -5,7 +5,7 @@ use maud::{Markup, PreEscaped, html};
 use crate::Figure;
 use crate::canvas::svg::data_url;
 use crate::format::counted;
-use crate::section::{Block, Caption, Slider, Table};
+use crate::section::{Block, Caption, Slider, TextTable};
 
 pub(super) fn block(block: &Block, anchor: &str, figures: &[Figure]) -> Markup {
     match block {
@@ -50,7 +50,7 @@ fn caption(Caption { title, text }: &Caption) -> Markup {
 }
 
 /// A table in a box that scrolls sideways, from the keyboard too, if the screen is narrow.
-pub(super) fn grid(table: &Table, name: &str) -> Markup {
+pub(super) fn grid(table: &TextTable, name: &str) -> Markup {
     let is_number = |column: usize| column >= table.word_columns;
     html! {
         div.scroll tabindex="0" role="group" aria-label=(name) {

@@ -6,7 +6,7 @@ use ridgebook_experiments::view::{Field, Response, View};
 
 use super::name_of;
 use crate::canvas::{Drawing, Marker, Xy, colour};
-use crate::chart::{Entry, FitPanel, Panel, Pen, Scale, describe_view, page, record};
+use crate::chart::{FitPanel, KeyEntry, Panel, Pen, Scale, describe_view, page, record};
 use crate::draft::Draft;
 use crate::format::{counted, exponent, real, short};
 use crate::section::Caption;
@@ -104,9 +104,12 @@ fn animate(scores: &[Real], picture: &AssemblePicture) -> Drawing {
     });
     let mut key = fit.key();
     if reaches.iter().any(|&reach| reach > tolerated) {
-        key.push(Entry::line(out_of_scale(Pen::solid(colour::MUTED)), "dashed: squeezed to fit"));
+        key.push(KeyEntry::line(
+            out_of_scale(Pen::solid(colour::MUTED)),
+            "dashed: squeezed to fit",
+        ));
     }
-    key.push(Entry::marker(waiting, "not yet added"));
+    key.push(KeyEntry::marker(waiting, "not yet added"));
     let drawing = Drawing::animation(area, back, layers.collect(), Vec::new());
     drawing.with_key(key).with_note(view.held.as_deref())
 }

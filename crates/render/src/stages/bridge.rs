@@ -3,7 +3,7 @@
 use ridgebook_experiments::stages::bridge::{Bridge, PricedMode};
 
 use crate::canvas::{Colour, Drawing, Marker, Rect, colour};
-use crate::chart::{Entry, Panel, Pen, Plot, Scale, Sheet, page, record};
+use crate::chart::{KeyEntry, Panel, Pen, Plot, Scale, Sheet, page, record};
 use crate::draft::Draft;
 use crate::format::{counted, percent, short, significant};
 use crate::section::Caption;
@@ -65,7 +65,7 @@ fn two_lists(bridge: &Bridge) -> Drawing {
     let all = bridge.modes.len();
     let note = format!("The first {DRAWN_MODES} of {all} modes are drawn. The bill is over all.");
     let label = format!("row {}, whose bump is above", bridge.heaviest_row + 1);
-    let key = every_row.then(|| Entry::marker(that_row, label));
+    let key = every_row.then(|| KeyEntry::marker(that_row, label));
     Drawing::still(area, marks).with_key(key).with_note((modes.len() < all).then_some(&note))
 }
 
@@ -129,6 +129,8 @@ fn bill(bridge: &Bridge) -> Drawing {
         percent(bridge.top_five_share.value)
     );
     let whole = format!("bill over {}: {}", counted(lines.len(), "mode"), significant(whole, 5));
-    Drawing::still(area, marks)
-        .with_key([Entry::marker(Marker::dot(3.5, pen.colour), shares), Entry::line(limit, whole)])
+    Drawing::still(area, marks).with_key([
+        KeyEntry::marker(Marker::dot(3.5, pen.colour), shares),
+        KeyEntry::line(limit, whole),
+    ])
 }

@@ -4,7 +4,7 @@ use ridgebook_experiments::stages::shrink::{Shrink, ShrinkPicture, ShrinkStep};
 use ridgebook_experiments::view::{Response, View};
 
 use crate::canvas::{Colour, Drawing, Marker, Shape, Xy, colour};
-use crate::chart::{Entry, FitPanel, Panel, Pen, Scale, Swatch, extent, page, record};
+use crate::chart::{FitPanel, KeyEntry, Panel, Pen, Scale, Swatch, extent, page, record};
 use crate::draft::Draft;
 use crate::format::{at_lambda, listed, short};
 use crate::section::Caption;
@@ -120,10 +120,10 @@ fn animate(picture: &ShrinkPicture) -> Drawing {
     let numbers = named
         .iter()
         .enumerate()
-        .map(|(index, &row)| Entry::patch(colour::series(index), (rows[row] + 1).to_string()));
-    let rest = (!others.is_empty()).then(|| Entry::patch(OTHERS, "other rows"));
+        .map(|(index, &row)| KeyEntry::patch(colour::series(index), (rows[row] + 1).to_string()));
+    let rest = (!others.is_empty()).then(|| KeyEntry::patch(OTHERS, "other rows"));
     let classes = match &view.response {
-        Response::Classes { label, names } => Entry::classes(label, names, |class| {
+        Response::Classes { label, names } => KeyEntry::classes(label, names, |class| {
             Swatch::Marker(Marker {
                 shape: Shape::of_class(class),
                 ..Marker::dot(4.5, colour::INK)
@@ -132,6 +132,6 @@ fn animate(picture: &ShrinkPicture) -> Drawing {
         Response::Quantity { .. } => Vec::new(),
     };
     let drawing = Drawing::animation(area, back, layers.collect(), Vec::new());
-    let heading = Entry(Swatch::None, "training row i:".to_owned());
+    let heading = KeyEntry(Swatch::None, "training row i:".to_owned());
     drawing.with_key([heading].into_iter().chain(numbers).chain(rest)).with_key(classes)
 }

@@ -4,10 +4,10 @@ use ridgebook_experiments::stages::vote::{Vote, VotePicture};
 use ridgebook_experiments::view::Point;
 
 use crate::canvas::{Drawing, Marker, Shape, colour};
-use crate::chart::{Entry, FitPanel, Panel, Pen, Plot, Scale, describe_view, page, record};
+use crate::chart::{FitPanel, KeyEntry, Panel, Pen, Plot, Scale, describe_view, page, record};
 use crate::draft::Draft;
 use crate::format::{counted, signed, significant};
-use crate::section::{Caption, Table};
+use crate::section::{Caption, TextTable};
 
 /// A row may vote against its own class, so a vote's sign shares no colour with the classes.
 const RAISES: Pen = Pen::solid(colour::INDIGO).wide(3.0);
@@ -37,7 +37,7 @@ pub(super) fn write(draft: &mut Draft, ballot: &Vote) {
         let rows =
             ballot.strongest.iter().map(|v| vec![v.point.line.to_string(), signed(v.vote.value)]);
         let caption = Caption::new("The strongest votes", "By the row's line in the data file.");
-        return draft.table(Table::new(caption, ["Line", "Vote"], rows));
+        return draft.table(TextTable::new(caption, ["Line", "Vote"], rows));
     };
     let text = format!(
         "Row i votes αᵢk(xᵢ, q): its coefficient times its likeness to the query q. Links go to the \
@@ -48,9 +48,9 @@ pub(super) fn write(draft: &mut Draft, ballot: &Vote) {
 }
 
 /// One bar of the tally: its name, where it starts and where it ends.
-type Step = (String, f64, f64);
+type WaterfallStep = (String, f64, f64);
 
-fn tally(ballot: &Vote) -> Vec<Step> {
+fn tally(ballot: &Vote) -> Vec<WaterfallStep> {
     let votes = ballot
         .strongest
         .iter()
@@ -110,9 +110,9 @@ fn draw(last: &Vote, VotePicture { view, field, frames }: &VotePicture) -> Drawi
         .collect();
     let front = if frames.is_empty() { layers.remove(0) } else { Vec::new() };
     let votes = [
-        Entry::marker(QUERY, "query"),
-        Entry::line(RAISES, "vote that raises f"),
-        Entry::line(LOWERS, "vote that lowers f"),
+        KeyEntry::marker(QUERY, "query"),
+        KeyEntry::line(RAISES, "vote that raises f"),
+        KeyEntry::line(LOWERS, "vote that lowers f"),
     ];
     let drawing = Drawing::animation(area, back, layers, front);
     drawing.with_key(fit.key()).with_key(votes).with_note(view.held.as_deref())

@@ -5,15 +5,15 @@ mod solutions;
 
 use ridgebook_experiments::stages::ridge::Ridge;
 
-use self::solutions::Solutions;
+use self::solutions::CoefficientPath;
 use crate::draft::Draft;
 use crate::format::significant;
-use crate::targets::{self, Target};
+use crate::targets::{self, ShownTarget};
 
 pub(super) fn write(draft: &mut Draft, ridge: &Ridge) {
-    let targets = Target::all(&ridge.targets, true);
+    let targets = ShownTarget::all(&ridge.targets, true);
     let mut summary = targets::summary(&targets);
-    let first = Solutions::of(targets[0].path);
+    let first = CoefficientPath::of(targets[0].path);
     if targets.len() == 1 && first.has_few_coefficients() {
         summary = format!("{} {summary}", first.sentence());
         draft.section.headlines = first.headlines();
@@ -24,7 +24,7 @@ pub(super) fn write(draft: &mut Draft, ridge: &Ridge) {
             let caption = objective::caption(picture);
             draft.figure(&target.file("objective"), caption, || objective::draw(picture));
         }
-        draft.table(Solutions::of(target.path).table());
+        draft.table(CoefficientPath::of(target.path).table());
     });
 }
 

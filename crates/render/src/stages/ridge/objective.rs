@@ -4,7 +4,7 @@ use ridgebook_experiments::stages::ridge::ObjectivePicture;
 
 use super::precise;
 use crate::canvas::{Drawing, Marker, colour};
-use crate::chart::{Entry, Panel, Pen, Scale, page, record};
+use crate::chart::{KeyEntry, Panel, Pen, Scale, page, record};
 use crate::format::{at_lambda, short};
 use crate::section::Caption;
 
@@ -48,9 +48,9 @@ pub(super) fn draw(picture: &ObjectivePicture) -> Drawing {
         }
         plot.marker(*minimum, best);
     });
-    let key = curves.map(|(name, pen, _)| Entry::line(pen, name)).into_iter().chain([
-        Entry::marker(best, format!("least at θ = {}", precise(minimum.0))),
-        Entry::line(loose, format!("no penalty: θ = {}", precise(*unpenalised))),
+    let key = curves.map(|(name, pen, _)| KeyEntry::line(pen, name)).into_iter().chain([
+        KeyEntry::marker(best, format!("least at θ = {}", precise(minimum.0))),
+        KeyEntry::line(loose, format!("no penalty: θ = {}", precise(*unpenalised))),
     ]);
     Drawing::still(area, marks).with_key(key)
 }

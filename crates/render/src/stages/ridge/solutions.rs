@@ -5,7 +5,7 @@ use ridgebook_experiments::path::{Line, Solution, TargetPath};
 
 use super::DIGITS;
 use crate::format::{at_lambda, listed, real, short};
-use crate::section::{Caption, Table};
+use crate::section::{Caption, TextTable};
 
 /// A path up to this long is quoted at each λ, and a longer one only at the chosen λ.
 const SHORT_PATH: usize = 5;
@@ -13,12 +13,12 @@ const SHORT_PATH: usize = 5;
 const FEW_COEFFICIENTS: usize = 3;
 
 /// Lines, each with its λ.
-pub(super) struct Solutions<'a> {
+pub(super) struct CoefficientPath<'a> {
     chosen: (f64, &'a Line),
     quoted: Vec<(f64, &'a Line)>,
 }
 
-impl<'a> Solutions<'a> {
+impl<'a> CoefficientPath<'a> {
     pub fn of(target: &'a TargetPath) -> Self {
         let line = |solution: &'a Solution| {
             (
@@ -66,7 +66,7 @@ impl<'a> Solutions<'a> {
         self.coefficients().iter().map(named).collect()
     }
 
-    pub fn table(&self) -> Table {
+    pub fn table(&self) -> TextTable {
         let row = |name: &str, number: &dyn Fn(&Line) -> Real| -> Vec<String> {
             let cells = self.quoted.iter().map(|(_, line)| real(number(line), DIGITS));
             std::iter::once(name.to_owned()).chain(cells).collect()
@@ -82,6 +82,6 @@ impl<'a> Solutions<'a> {
         let lambdas = self.quoted.iter().map(|&(lambda, _)| format!("λ = {}", short(lambda)));
         let text = "The objective's two terms, and the coefficients in the data's own units.";
         let header = std::iter::once(String::new()).chain(lambdas);
-        Table::new(Caption::new("The solution", text), header, rows.into_iter())
+        TextTable::new(Caption::new("The solution", text), header, rows.into_iter())
     }
 }

@@ -7,14 +7,14 @@ mod spectrum;
 use ridgebook_experiments::stages::sweep::{Sweep, SweepPicture};
 
 use crate::canvas::{Drawing, colour};
-use crate::chart::{Entry, FitPanel, describe_view, page, record};
+use crate::chart::{FitPanel, KeyEntry, describe_view, page, record};
 use crate::draft::Draft;
 use crate::format::at_lambda;
 use crate::section::{Block, Caption};
-use crate::targets::{self, Target};
+use crate::targets::{self, ShownTarget};
 
 pub(super) fn write(draft: &mut Draft, sweep: &Sweep) {
-    let targets = Target::all(&sweep.targets, false);
+    let targets = ShownTarget::all(&sweep.targets, false);
     draft.open("Kernel ridge regression along a path of λ", targets::summary(&targets));
     targets::write(draft, &targets, |draft, target| {
         if let (0, Some(picture)) = (target.index, &sweep.picture) {
@@ -65,7 +65,7 @@ fn chosen_fit(picture: &SweepPicture, lambda: f64) -> Drawing {
         }
         fit.field_and_points(sheet, selected);
     });
-    let interval = interval.as_ref().map(|_| Entry::patch(band, "95% prediction interval"));
+    let interval = interval.as_ref().map(|_| KeyEntry::patch(band, "95% prediction interval"));
     let key = fit.key().into_iter().chain(interval);
     Drawing::still(area, marks).with_key(key).with_note(view.held.as_deref())
 }

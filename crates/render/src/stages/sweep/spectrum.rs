@@ -3,7 +3,7 @@
 use ridgebook_experiments::stages::sweep::{Sweep, SweepFrame};
 
 use crate::canvas::{Colour, Drawing, Marker, Rect, colour};
-use crate::chart::{Entry, Panel, Pen, Scale, extent, record};
+use crate::chart::{KeyEntry, Panel, Pen, Scale, extent, record};
 use crate::format::{at_lambda, counted, short};
 
 /// The axis reaches this far below the smallest λ. Modes beyond are dark in every frame.
@@ -60,12 +60,12 @@ pub(super) fn animate(area: Rect, sweep: &Sweep, frames: &[SweepFrame]) -> Drawi
         }
     });
     let key = [
-        Entry::marker(dot(1.0), "kept"),
-        Entry::marker(dot(0.0), "evicted"),
-        Entry::line(threshold, "λₖ = λ"),
+        KeyEntry::marker(dot(1.0), "kept"),
+        KeyEntry::marker(dot(0.0), "evicted"),
+        KeyEntry::line(threshold, "λₖ = λ"),
     ];
     let smaller = format!("{unlisted} of {}", counted(sweep.modes, "mode"));
-    let shaded = edge.map(|_| Entry::patch(UNLISTED, format!("{smaller}, not drawn")));
+    let shaded = edge.map(|_| KeyEntry::patch(UNLISTED, format!("{smaller}, not drawn")));
     let note = format!("Too small for the axis: {smaller}.");
     Drawing::animation(area, back, layers.collect(), Vec::new())
         .with_key(key.into_iter().chain(shaded))
