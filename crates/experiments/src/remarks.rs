@@ -1,7 +1,9 @@
 //! What the user should know about a fit before trusting it.
 
+use std::collections::HashSet;
+
 use ridgebook_core::Moments;
-use ridgebook_data::{Feature, FeatureKind};
+use ridgebook_data::{Feature, FeatureKind, MIN_TEST_GROUPS};
 
 use crate::evaluation::HeldOut;
 use crate::fitted::Fitted;
@@ -56,13 +58,22 @@ pub fn on_lambda(fitted: &Fitted) -> Vec<String> {
 /// For a stage that reports how well the fit predicts.
 pub fn on_the_error(fitted: &Fitted) -> Option<String> {
     let (train, is_inherited) = (&fitted.data.train, fitted.stage.sigma_origin != Origin::Given);
+    let groups = train
+        .groups
+        .as_ref()
+        .map_or(train.len(), |groups| groups.iter().collect::<HashSet<_>>().len());
     let note = match &fitted.data.test {
         Some(test) if test.x == train.x && test.y == train.y => {
             Some("The test rows are the training rows, so the test error is a training error.")
         }
         Some(_) => (fitted.is_optimistic(HeldOut::Test))
             .then_some("The test rows chose the fit, so its test error is optimistic."),
-        None => (fitted.fit.tuned_by.is_some() || is_inherited).then_some(
+        None if fitted.fit.tuned_by.is_none() && !is_inherited => None,
+        // A fifth of so few groups would give a score that is mostly luck.
+        None if groups < 5 * MIN_TEST_GROUPS => {
+            Some("The held-out rows also tuned the fit, so its error is optimistic.")
+        }
+        None => Some(
             "The held-out rows also tuned the fit, so its error is optimistic. Set `test_fraction` for an honest one.",
         ),
     };
