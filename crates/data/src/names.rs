@@ -46,6 +46,13 @@ pub(crate) fn is_id(name: &str) -> bool {
         && !words.last().is_some_and(is_length)
 }
 
+/// Whether a name says that its column counts or ranks: `Lfd. Nr.`, `PatientNumber`, `Rank`.
+pub(crate) fn is_counter(name: &str) -> bool {
+    const WORDS: [&str; 10] =
+        ["no", "nr", "num", "number", "nummer", "row", "obs", "serial", "rank", "rang"];
+    words(name).last().is_none_or(|word| WORDS.contains(&word.as_str()))
+}
+
 /// The exact match, or else the only one that differs in case. `T` and `t` may both be columns.
 pub(crate) fn find(known: &[impl AsRef<str>], name: &str) -> Option<usize> {
     known.iter().position(|candidate| candidate.as_ref() == name).or_else(|| {

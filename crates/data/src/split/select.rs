@@ -60,18 +60,23 @@ impl<'a> FeatureSelection<'a> {
     /// Keeps a running number that is the time or has a declared type, and keeps them all if no
     /// other feature would be left.
     fn leave_out_running_numbers(&mut self, targets: &[Column], rows: &[usize]) -> Result<()> {
-        let is_running = |column: &Column| {
-            !column.is_declared
-                && time_axis::rank(&column.name, column.kind).is_none()
-                && running_number::is_running(column, rows)
+        let is_open = |c: &Column| !c.is_declared && time_axis::rank(&c.name, c.kind).is_none();
+        let counts = |column: &Column| {
+            running_number::is_running(column, rows)
+                || running_number::ranks_target(column, targets, rows)
         };
         let mut others = Self { features: self.features.clone(), ..Self::default() };
-        others.leave_out(rows, |column| is_running(column).then_some(ROW_NUMBER));
+        others.leave_out(rows, |column| (is_open(column) && counts(column)).then_some(ROW_NUMBER));
         for (name, reason) in others.left_out.into_iter().filter(|_| !others.features.is_empty()) {
             let at = self.features.iter().position(|c| c.name == name).expect("a feature's name");
-            if names::is_id(&name)
-                || !running_number::is_measured(self.features[at], &others.features, targets, rows)?
-            {
+            let column = self.features[at];
+            let is_measured = match running_number::is_running(column, rows) {
+                _ if names::is_id(&name) => false,
+                true => running_number::is_measured(column, &others.features, targets, rows)?,
+                false if names::is_counter(&name) => false,
+                false => return Err(running_number::in_doubt(column)),
+            };
+            if !is_measured {
                 self.features.remove(at);
                 self.left_out.push((name, reason));
             }

@@ -47,16 +47,20 @@ fn a_running_number_is_left_out_under_any_name() {
         (sorted(1), follows_z),
     ] {
         for number in numberings {
-            let data = beside("Lfd", number, &z, &y).load();
+            let data = beside("Lfd No", number, &z, &y).load();
             assert_eq!(data.encoder.column_names(), ["z"]);
-            assert_mentions(data.summary, &["\"Lfd\": a row number"]);
+            assert_mentions(data.summary, &["\"Lfd No\": a row number"]);
         }
     }
+    for number in numberings {
+        assert_eq!(features(&beside("Tier", number, &uniform(1), &sorted(2))), ["z"]);
+    }
+    assert_eq!(features(&beside("Tier", |at| at + 1, &uniform(1), &uniform(2))), ["z"]);
 }
 
 #[test]
 fn a_long_running_number_is_found_from_a_sample() {
-    let row = |at: usize| format!("{},{}.5,{}", 3 * at, at % 997, at * 7919 % 101);
+    let row = |at: usize| format!("{},{}.5,{}", at, at % 997, at * 7919 % 101);
     assert_eq!(features(&study(table("n,z,y", 70_000, row))), ["z"]);
 }
 
@@ -93,4 +97,27 @@ fn a_predictor_on_an_even_grid_stays_or_gets_a_message() {
     assert_eq!(features(&typed), ["x", "z"]);
     let ignored = doubtful().with(|spec| spec.features = FeatureChoice::Ignore(strings(["x"])));
     assert_eq!(features(&ignored), ["z"]);
+}
+
+#[test]
+fn an_even_measurement_is_never_left_out_unasked() {
+    let grids: [fn(usize) -> usize; 4] = [|at| 5 * at, |at| 400 + at, |at| 18 + at, |at| 1901 + at];
+    for grid in grids {
+        beside("x", grid, &uniform(1), &uniform(2)).refuses(&["column \"x\"", "ignore", "types"]);
+    }
+    beside("Jahr", |at| 1901 + at, &uniform(1), &sorted(2)).refuses(&["column \"Jahr\""]);
+    // It starts as a row number does, and its effect is small beside that of `z`.
+    let y: Vec<f64> = uniform(1).iter().enumerate().map(|(at, z)| at as f64 + 900.0 * z).collect();
+    beside("dose", |at| at, &uniform(1), &y).refuses(&["column \"dose\""]);
+}
+
+#[test]
+fn a_counter_that_repeats_or_restarts_does_not_leak_the_order() {
+    let file = |name: &str, number: fn(usize) -> usize, y: &dyn Fn(usize) -> f64| {
+        let z = uniform(1);
+        study(table(&format!("{name},z,y"), ROWS, |at| format!("{},{},{}", number(at), z[at], y(at))))
+    };
+    assert_eq!(features(&file("Nr", |at| at / 3, &|at| sorted(2)[at])), ["z"]);
+    file("Tree", |at| at % 40, &|at| sorted(at as u64 / 40)[at % 40]).refuses(&["column \"Tree\""]);
+    assert_eq!(features(&file("dose", |at| at % 40, &|at| (at % 40).pow(2) as f64)), ["dose", "z"]);
 }
