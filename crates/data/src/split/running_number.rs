@@ -94,7 +94,8 @@ pub(super) fn ranks_target(column: &Column, targets: &[Column], rows: &[usize]) 
     let values = &column.values;
     let ranks = |target: &Column, step: f64| {
         let (mut counted, mut rough) = (0, 0);
-        let continues = |&a: &usize, &b: &usize| (0.0..=5.0).contains(&((values[b] - values[a]) * step));
+        let continues =
+            |&a: &usize, &b: &usize| (0.0..=5.0).contains(&((values[b] - values[a]) * step));
         for run in rows.chunk_by(continues) {
             let y = || target.filled(run);
             if !(y().is_sorted() || y().is_sorted_by(|a, b| a >= b)) {
@@ -128,7 +129,8 @@ pub(super) fn in_doubt(Column { name, .. }: &Column) -> DataError {
 /// in a row differ by half their sum on average.
 fn has_even_steps(column: &Column, target: &Column, order: &[usize]) -> bool {
     let slope = |from: usize, to: usize| {
-        (target.values[to] - target.values[from]) / (column.values[to] - column.values[from]).abs().max(1.0)
+        (target.values[to] - target.values[from])
+            / (column.values[to] - column.values[from]).abs().max(1.0)
     };
     let unevenness = |rows: &[usize]| {
         let (a, b) = (slope(rows[0], rows[1]), slope(rows[1], rows[2]));

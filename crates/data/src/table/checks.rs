@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::roles::Roles;
-use super::{Column, Table, error_values, measurements, spellings};
+use super::{Column, Table, error_values, measurements, spellings, totals};
 use crate::error::Result;
 use crate::infer::ColumnParser;
 use crate::parallel;
@@ -14,6 +14,7 @@ impl Table {
     /// two values. `parsers` are those of the features and then of the targets.
     pub(super) fn check_and_tidy(&mut self, roles: &Roles, parsers: &[ColumnParser]) -> Result<()> {
         error_values::check(self)?;
+        totals::check(self)?;
         let columns = parsers.iter().zip(self.features.iter().chain(&self.targets));
         let is_target = |parser: &ColumnParser| roles.targets.contains(&parser.position);
         let check = |(parser, column): (&ColumnParser, &Column)| {

@@ -10,6 +10,7 @@ mod measurements;
 mod roles;
 mod spellings;
 pub(crate) mod time_axis;
+mod totals;
 mod usable;
 
 use std::collections::HashMap;

@@ -115,7 +115,9 @@ fn an_even_measurement_is_never_left_out_unasked() {
 fn a_counter_that_repeats_or_restarts_does_not_leak_the_order() {
     let file = |name: &str, number: fn(usize) -> usize, y: &dyn Fn(usize) -> f64| {
         let z = uniform(1);
-        study(table(&format!("{name},z,y"), ROWS, |at| format!("{},{},{}", number(at), z[at], y(at))))
+        study(table(&format!("{name},z,y"), ROWS, |at| {
+            format!("{},{},{}", number(at), z[at], y(at))
+        }))
     };
     assert_eq!(features(&file("Nr", |at| at / 3, &|at| sorted(2)[at])), ["z"]);
     file("Tree", |at| at % 40, &|at| sorted(at as u64 / 40)[at % 40]).refuses(&["column \"Tree\""]);

@@ -178,3 +178,25 @@ fn a_row_that_may_be_units_or_a_summary_is_not_called_missing() {
         assert!(!study(text).refuses(&["delete it"]).to_string().contains("na = "));
     }
 }
+
+#[test]
+fn groups_that_each_come_with_their_sum_are_refused() {
+    let file = |names: [&str; 3], y: fn(usize, usize) -> [usize; 3]| {
+        study(table("who,age,y", 30, |at| {
+            let y = y(500 + at / 3 * 37 % 90, 480 + at / 3 * 53 % 70);
+            format!("{},{}.5,{}", names[at % 3], 40 + at * 7 % 13, y[at % 3])
+        }))
+    };
+    file(["Men", "Women", "Both"], |a, b| [a, b, a + b]).refuses(&["line 4", "rows above"]);
+    file(["Both", "Men", "Women"], |a, b| [a + b, a, b]).refuses(&["line 2", "rows below"]);
+    assert_eq!(file(["A", "B", "C"], |_, _| [5, 5, 10]).load().train.len(), 30);
+}
+
+#[test]
+fn a_standard_deviation_is_skipped_in_other_languages() {
+    for name in ["Écart-type", "Stabw", "Desviación estándar"] {
+        let rows =
+            |x, y| format!("Mean,{:.1},{:.1}\n{name},9,28\n", x as f64 / 6.0, y as f64 / 6.0);
+        gives_the_clean_rows(6, regions(6, |_, x, y| rows(x, y)));
+    }
+}

@@ -29,7 +29,14 @@ const WORDS: [(LabelKind, &str); 4] = [
          promedio gemiddelde medel medelvärde gjennomsnitt gennemsnit keskiarvo średnia průměr \
          átlag ortalama среднее ø 平均 平均值 평균",
     ),
-    (LabelKind::Statistic, "median stdev stddev standarddeviation stderr standarderror variance"),
+    (
+        LabelKind::Statistic,
+        "median stdev stddev standarddeviation stderr standarderror variance stabw stdabw \
+         standardabweichung standardfehler varianz écarttype ecarttype médiane desviaciónestándar \
+         desviacióntípica desvest mediana varianza desviopadrão deviazionestandard devst \
+         standaarddeviatie standaardafwijking standardavvikelse standardavvik keskihajonta \
+         odchyleniestandardowe стандартноеотклонение медиана 標準偏差 标准差 표준편차",
+    ),
     (
         LabelKind::Vague,
         "n count sd std se sem cv rsd var min max minimum maximum range iqr mode ci",
