@@ -80,7 +80,9 @@ fn read_data(spec: &DatasetSpec, base: &Path, budget: MemoryBudget) -> Result<Ta
     let text_bytes = profile.text_bytes;
     let mut typed = profile.into_columns(&file, spec, &requests, &[], budget)?;
     typed.summary.skipped.extend((empty > 0).then(|| count(empty, "empty column")));
-    typed.parsers.iter().zip(&typed.columns).try_for_each(|(p, c)| spellings::check_na(p, c))?;
+    for (parser, column) in typed.parsers.iter().zip(&typed.columns) {
+        spellings::check_na(parser, column, roles.targets.contains(&parser.position))?;
+    }
     Ok(Table::new(spec, &roles, &file.layout.header, typed)?.with_source(file, text_bytes))
 }
 

@@ -41,17 +41,19 @@ pub(super) fn merge(column: &mut Column, lines: &[u64]) -> Result<()> {
     Ok(())
 }
 
-/// Refuses `NA` among levels that are mostly codes in capitals, where it may be North America.
-pub(super) fn check_na(parser: &ColumnParser, column: &Column) -> Result<()> {
+/// Refuses `NA` where it may be North America: among levels that are mostly codes in capitals, or
+/// in a target where it is as common as a class, whose rows would be dropped.
+pub(super) fn check_na(parser: &ColumnParser, column: &Column, is_target: bool) -> Result<()> {
     let Some(line) = parser.bare_na else { return Ok(()) };
-    let codes = column.levels.iter().filter(|level| {
-        let is_capitals = level.bytes().all(|byte| byte.is_ascii_uppercase());
-        is_capitals && (2..=5).contains(&level.len()) && as_boolean(level).is_none()
-    });
-    let Some(code) = codes.clone().next().filter(|_| codes.count() * 2 > column.levels.len())
-    else {
-        return Ok(());
+    let levels = column.levels.iter().filter(|level| as_boolean(level).is_none());
+    let is_code = |level: &&String| {
+        (2..=5).contains(&level.len()) && level.bytes().all(|byte| byte.is_ascii_uppercase())
     };
+    let blanks = || column.values.iter().filter(|value| value.is_nan()).count();
+    let is_class = is_target && blanks() * 2 * (column.levels.len() + 1) >= column.values.len();
+    let is_in_doubt = is_class || levels.clone().filter(is_code).count() * 2 > column.levels.len();
+    let example = levels.clone().find(is_code).or(levels.clone().next());
+    let Some(code) = example.filter(|_| is_in_doubt) else { return Ok(()) };
     Err(DataError::new(format!("\"NA\" may be a blank, or a level like {}", quoted(code)), "")
         .advise("If it is a level", Advice::for_column("keep", &column.name, "NA"))
         .advise("If it marks a missing value", Advice::new("na", "NA"))

@@ -97,3 +97,13 @@ fn a_value_below_a_limit_is_no_blank_and_no_level() {
     let bands = bands.with(|spec| spec.read.below_limit = Some(BelowLimit::Half));
     assert_eq!(bands.load().encoder.width(), 3);
 }
+
+#[test]
+fn na_that_is_as_common_as_a_class_is_not_dropped_unasked() {
+    let regions = |nth: usize| {
+        let region = |at: usize| if at % nth == 2 { "NA" } else { ["Asia", "Europe"][at % 2] };
+        study(table("x,y", 60, |at| format!("{at}.5,{}", region(at))))
+    };
+    regions(3).refuses(&["line 4", r#"keep = { "y" = ["NA"] }"#]);
+    assert_eq!(regions(20).load().dropped, 3);
+}
