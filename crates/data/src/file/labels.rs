@@ -1,7 +1,10 @@
 //! The rows of units, questions or codes that instruments and survey tools put under the header.
 
+use std::collections::HashSet;
+
 use super::block::RowBlock;
 use crate::cell::{CellReader, ParsedCell};
+use crate::infer::is_undetected;
 
 /// No more rows than this are labels.
 const MOST: usize = 5;
@@ -9,7 +12,7 @@ const MOST: usize = 5;
 const SAMPLE_ROWS: usize = 200;
 
 /// How many of the first rows are labels. Such a row has no number or date, has words above a column
-/// of those, and has no cell that its column repeats.
+/// of those or questions above most columns, and has no cell that its column repeats.
 pub(super) fn count(block: &RowBlock, columns: usize) -> usize {
     let wordy = (0..block.len().min(MOST)).take_while(|&row| !block.filled(row).any(is_value));
     let wordy = wordy.count();
@@ -23,8 +26,18 @@ pub(super) fn count(block: &RowBlock, columns: usize) -> usize {
         // A dash is the unit of a pure number.
         let is_unitless =
             block.filled(row).count() > 1 && block.filled(row).all(|cell| cell == "-");
+        // Questions are longer than the few answers that recur below them.
+        let is_question = |&(at, cell): &(usize, &str)| {
+            let answers: HashSet<&str> = below(at).collect();
+            cell.contains([' ', '"', '?'])
+                && (1..=below(at).count() / 4).contains(&answers.len())
+                && (cell.ends_with('?') || answers.iter().all(|answer| answer.len() < cell.len()))
+        };
+        let above_values = || texts().filter(|&(at, _)| holds_values(at)).map(|(_, cell)| cell);
+        let are_questions = || texts().filter(is_question).count() > (columns / 2).max(1);
         is_unitless
-            || (texts().any(|(at, cell)| is_word(cell) && holds_values(at))
+            || ((above_values().any(is_word) || are_questions())
+                && !above_values().any(is_no_result)
                 && texts().all(|(at, cell)| below(at).all(|other| other != cell)))
     };
     (0..wordy).take_while(is_label).count()
@@ -47,6 +60,13 @@ fn is_value(cell: &str) -> bool {
 
 fn is_text(cell: &str) -> bool {
     matches!(CellReader::default().read(cell), ParsedCell::Text | ParsedCell::Boolean(_))
+}
+
+/// Whether a text stands in for a value, which only a row of data does.
+fn is_no_result(text: &str) -> bool {
+    const WORDS: [&str; 8] =
+        ["missing", "refused", "unknown", "lost", "failed", "pending", "not measured", "n.m."];
+    is_undetected(text) || WORDS.iter().any(|word| text.eq_ignore_ascii_case(word))
 }
 
 /// Whether a text is no attempt at a value, as `57.9 kg`, `<LOD` and `#REF!` are.

@@ -11,8 +11,12 @@ pub(crate) const UNCLEAR_ENDING: (&str, &str) = (
     "is a time whose ending is no clear zone",
     "Write one moment, with any zone as an offset like that of 2024-01-31T08:00-05:00",
 );
-/// What laboratories write for a result below the detection limit.
-const UNDETECTED: [&str; 7] = ["nd", "n.d.", "bdl", "bql", "blq", "lod", "loq"];
+
+/// Whether a text is what laboratories write for a result below the detection limit.
+pub(crate) fn is_undetected(text: &str) -> bool {
+    let word = text.trim_start_matches(['<', ' ']).to_lowercase();
+    ["nd", "n.d.", "bdl", "bql", "blq", "lod", "loq"].contains(&word.as_str())
+}
 
 impl ColumnParser {
     /// Why [`ColumnFormat::value`] refused a cell.
@@ -67,12 +71,11 @@ impl ColumnParser {
         let refuse =
             |problem: &str, fix| DataError::new(format!("{} {problem}", quoted(text)), fix);
         let half = Advice::new("below_limit", "half");
-        let word = text.trim_start_matches(['<', ' ']).to_lowercase();
         let upper = text.strip_prefix(['>', '≥']).map(|rest| rest.trim_start_matches(['=', ' ']));
         if matches!(cell, ParsedCell::Below(..)) && self.reader.below_limit.is_none() {
             let error = refuse("is below a detection limit", "");
             Some(error.advise("To read such cells as half their limit", half))
-        } else if UNDETECTED.contains(&word.as_str()) {
+        } else if is_undetected(text) {
             let fix = "If it was not measured, leave the cell empty";
             let case =
                 "If it was not detected, write the limit, like <0.05, and to read half of it";

@@ -16,7 +16,7 @@ mod scan;
 mod values;
 mod year_first;
 
-pub(crate) use bad_cell::UNCLEAR_ENDING;
+pub(crate) use bad_cell::{UNCLEAR_ENDING, is_undetected};
 use conventions::Conventions;
 pub(crate) use format::ColumnFormat;
 pub(crate) use parser::ColumnParser;

@@ -200,3 +200,15 @@ fn a_standard_deviation_is_skipped_in_other_languages() {
         gives_the_clean_rows(6, regions(6, |_, x, y| rows(x, y)));
     }
 }
+
+#[test]
+fn questions_above_answers_are_labels_and_missing_results_are_not() {
+    let answers = table("How old are you?,Would you buy?", 40, |at| {
+        format!("{},{}", ["young", "old"][at % 2], ["buy", "skip", "wait"][at % 3])
+    });
+    assert_eq!(study(format!("age,y\n{answers}")).load().train.len(), 40);
+    study("Pb,Cd,y\nND,<LOD,none\n1,2,low\n3,5,high\n4,4,low\n").refuses(&["line 2", "\"ND\""]);
+    let trained = study("x,y\n1,2\n3,5\n4,4\n");
+    let error = crate::later_files::predict(&trained, "site,x\nPilot,refused\nb,2\n").unwrap_err();
+    assert_mentions(error, &["line 2", "\"refused\""]);
+}
