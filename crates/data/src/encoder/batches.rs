@@ -16,7 +16,7 @@ use crate::file::{Pass, RowBlock, TableFile};
 use crate::infer::{ColumnParser, FileProfile};
 use crate::spec::{Missing, ReadOptions};
 use crate::summary::FileSummary;
-use crate::table::Column;
+use crate::table::{Column, error_values};
 
 /// The most numbers in a batch: a short row can encode to thousands.
 const BATCH_NUMBERS: usize = 1 << 21;
@@ -101,6 +101,7 @@ impl Iterator for Batches {
                 let line = |row: usize| block.line(row);
                 for (parser, column) in parsers.iter().zip(&columns) {
                     parser.check(&column.values, false, line)?;
+                    error_values::check(column, line)?;
                 }
                 let rows: Vec<usize> = (0..block.len()).collect();
                 check_blanks(self.missing, &columns.iter().collect::<Vec<_>>(), &rows, line)?;

@@ -142,10 +142,17 @@ impl TableFile {
     }
 }
 
-/// Whether a path is known to have no sheets. A pipe is not looked into, since that would empty it.
-pub(crate) fn is_text(path: &Path) -> bool {
-    let format = || FileBytes::of(path).and_then(|bytes| bytes.format());
-    path.is_file() && format().is_ok_and(|format| format != FileFormat::Workbook)
+/// Whether a path is known to lack a sheet. A pipe is not looked into, since that would empty it.
+pub(crate) fn lacks_sheet(path: &Path, sheet: &str) -> bool {
+    let lacks = |bytes: FileBytes| {
+        if bytes.format()? != FileFormat::Workbook {
+            return Ok(true);
+        }
+        let sheets: Vec<_> =
+            Workbook::open(&bytes)?.worksheets().into_iter().map(|s| s.0).collect();
+        Ok(names::find(&sheets, sheet).is_none())
+    };
+    path.is_file() && FileBytes::of(path).and_then(lacks).unwrap_or(false)
 }
 
 /// The error for a pass that finds other rows than the one before it.

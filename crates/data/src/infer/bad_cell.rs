@@ -45,12 +45,24 @@ impl ColumnParser {
                 value if value.is_infinite() => "is infinite".to_owned(),
                 _ => format!("is larger than the limit of {MAX_MAGNITUDE:e}"),
             },
+            // The cell holds a value, which `na` would lose.
+            (ColumnFormat::Number { .. }, _) if is_flagged_number(text) => {
+                let fix = "Write the number alone or, if it is a detection limit, like <0.05";
+                let error = refuse("is not a number", fix);
+                return error.or_retype(guessed.filter(|_| self.is_coarse), other_type);
+            }
             (ColumnFormat::Number { .. }, _) => "is not a number".to_owned(),
             (ColumnFormat::Date { .. }, ParsedCell::Date(_)) => {
                 "has its day and month in another order than the other dates".to_owned()
             }
             (ColumnFormat::Date { .. }, _) if date::has_unclear_ending(text) => {
                 return refuse(UNCLEAR_ENDING.0, UNCLEAR_ENDING.1);
+            }
+            (ColumnFormat::Date { .. }, ParsedCell::Text)
+                if text.contains(char::is_numeric) && text.contains(char::is_alphabetic) =>
+            {
+                let fix = "Write it like 2024-01-31, or with the month's English name";
+                return refuse("is not a date", fix);
             }
             (ColumnFormat::Date { .. }, cell) => {
                 if matches!(cell, ParsedCell::Number(..)) {
@@ -85,4 +97,9 @@ impl ColumnParser {
             upper.is_some_and(cell::is_number).then(|| refuse("is a bound, not a number", fix))
         }
     }
+}
+
+/// Whether a text is a number with a unit or a mark after it: `0.1 U`, `12 kg`, `4+`, `3.2*`.
+fn is_flagged_number(text: &str) -> bool {
+    cell::is_number(text.trim_end_matches(|c: char| !c.is_ascii_digit()))
 }

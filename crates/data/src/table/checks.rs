@@ -13,7 +13,9 @@ impl Table {
     /// Refuses suspect values, merges the spellings of a level, and makes classes of a target with
     /// two values. `parsers` are those of the features and then of the targets.
     pub(super) fn check_and_tidy(&mut self, roles: &Roles, parsers: &[ColumnParser]) -> Result<()> {
-        error_values::check(self)?;
+        for column in self.features.iter().chain(&self.targets).chain(&self.group) {
+            error_values::check(column, |row| self.lines[row])?;
+        }
         totals::check(self)?;
         let columns = parsers.iter().zip(self.features.iter().chain(&self.targets));
         let is_target = |parser: &ColumnParser| roles.targets.contains(&parser.position);

@@ -1,18 +1,16 @@
 //! A spreadsheet's error values, which must not become the levels of a category.
 
-use super::Table;
+use super::Column;
 use crate::error::{Advice, DataError, Result, quoted};
 
 /// Refuses a cell such as `#VALUE!`. A column of numbers or dates has refused it already.
-pub(super) fn check(table: &Table) -> Result<()> {
-    for column in table.features.iter().chain(&table.targets).chain(&table.group) {
-        let Some(level) = column.levels.iter().position(|level| is_error(level)) else { continue };
-        let cell = &column.levels[level];
-        let error = DataError::new(format!("{} is a spreadsheet's error value", quoted(cell)), "")
-            .advise("Correct its formula or, if it marks a missing value", Advice::new("na", cell));
-        return Err(table.at_cell(column.first_row_of(level), column, error));
-    }
-    Ok(())
+pub(crate) fn check(column: &Column, line: impl Fn(usize) -> u64) -> Result<()> {
+    let Some(level) = column.levels.iter().position(|level| is_error(level)) else { return Ok(()) };
+    let cell = &column.levels[level];
+    Err(DataError::new(format!("{} is a spreadsheet's error value", quoted(cell)), "")
+        .advise("Correct its formula or, if it marks a missing value", Advice::new("na", cell))
+        .on_line(line(column.first_row_of(level)))
+        .in_column(&column.name))
 }
 
 /// Spreadsheets translate the word, and keep its form: `#REF!`, `#WERT!`, `#¡VALOR!`, `#NAME?`.

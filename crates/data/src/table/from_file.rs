@@ -129,7 +129,8 @@ fn open(
 /// Refuses a `sheet` that the data file lacks, unless it may be meant for the test file.
 fn check_sheet(spec: &DatasetSpec, base: &Path, data: &TableFile) -> Result<()> {
     let test = if let TestSet::File(path) = &spec.test { Some(base.join(path)) } else { None };
-    if spec.read.sheet.is_none() || test.is_some_and(|path| !file::is_text(&path)) {
+    let Some(sheet) = &spec.read.sheet else { return Ok(()) };
+    if test.is_some_and(|path| !file::lacks_sheet(&path, sheet)) {
         return Ok(());
     }
     match (&data.missing_sheet, &data.sheet) {

@@ -2,7 +2,7 @@
 
 mod checks;
 mod column;
-mod error_values;
+pub(crate) mod error_values;
 mod frame;
 mod from_file;
 mod from_memory;

@@ -107,3 +107,12 @@ fn na_that_is_as_common_as_a_class_is_not_dropped_unasked() {
     regions(3).refuses(&["line 4", r#"keep = { "y" = ["NA"] }"#]);
     assert_eq!(regions(20).load().dropped, 3);
 }
+
+#[test]
+fn a_cell_that_holds_a_value_is_not_advised_as_missing() {
+    for cells in
+        [["1.5", "0.1 U", "2.5", "3"], ["5 April 2018", "5 März 2018", "5 May 2018", "5 June 2018"]]
+    {
+        assert!(!column(',', &cells).refuses(&["line 3", "Write"]).to_string().contains("na = "));
+    }
+}

@@ -59,3 +59,18 @@ fn a_sheet_that_does_not_exist_is_refused() {
     let error = doses.with(|spec| spec.read.sheet = Some("Dose".into())).refuses(&["\"Doses\"?"]);
     assert_eq!(error.config_key(), Some("sheet"));
 }
+
+#[test]
+fn a_sheet_that_neither_file_has_is_refused() {
+    let doses = include_bytes!("files/doses.ods");
+    let both =
+        study(doses).with_test_file(doses).with(|spec| spec.read.sheet = Some("Dose".into()));
+    both.refuses(&["no sheet", "\"Doses\"?"]);
+}
+
+#[test]
+fn predict_refuses_an_error_value_in_a_category() {
+    let trained = study("site,y\na,1\nb,2\na,4\n");
+    let error = crate::later_files::predict(&trained, "site\na\n#REF!\n").unwrap_err();
+    crate::study::assert_mentions(error, &["line 3", "error value", "na = "]);
+}
