@@ -53,6 +53,22 @@ pub(crate) fn of_cells(column: &Column) -> impl Fn(usize) -> u64 {
     }
 }
 
+/// The hash of the cell that fills nearly all of a column, if there is one.
+pub(crate) fn of_usual_cell(column: &Column, rows: &[usize]) -> Option<u64> {
+    /// Fewer than one row in this many differ. No design is likely to have just that share.
+    const RARE: usize = 23;
+    let (bits, most_others) = (|row: usize| column.values[row].to_bits(), rows.len() / RARE);
+    // Such a cell has the majority in any stretch this long (Boyer and Moore, 1991).
+    let vote = |(leader, lead): (usize, usize), &row: &usize| match lead {
+        0 => (row, 1),
+        _ if bits(row) == bits(leader) => (leader, lead + 1),
+        _ => (leader, lead - 1),
+    };
+    let (usual, _) = rows.iter().take(2 * most_others + 1).fold((0, 0), vote);
+    let mut others = rows.iter().filter(|&&row| bits(row) != bits(usual));
+    others.nth(most_others).is_none().then(|| of_cells(column)(usual))
+}
+
 /// The hash of each row's cells in `columns`.
 pub(crate) fn of_rows(columns: &[&Column], rows: &[usize]) -> Vec<u64> {
     /// The rows that a thread takes at a time, so that their hashes stay in its cache.

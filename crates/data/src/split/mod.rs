@@ -50,7 +50,7 @@ impl Split {
             let mut selection = FeatureSelection::new(table, &rows)?;
             split.handle_blanks(table, &mut rows, &selection.features, "row")?;
             split.check_enough(&rows)?;
-            split.train = Subset::new(table, &selection.features, rows, seed)?;
+            split.train = Subset::new(table, &selection.features, &selection.unused, rows, seed)?;
             if split.train.group_count() == 1 {
                 let fix = "Choose a column with several values, or remove `group`";
                 let error = DataError::new("all training rows are in one group", fix);
@@ -77,7 +77,7 @@ impl Split {
                 let fix = split.explained("Use `predict` for rows without a target");
                 return Err(DataError::new("no test row can be used", fix).for_key("test"));
             }
-            split.test = Subset::new(table, &features, rows, seed)?;
+            split.test = Subset::new(table, &features, &[], rows, seed)?;
             split.note_few_test_groups("");
             Ok(split)
         })

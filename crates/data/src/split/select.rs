@@ -13,6 +13,8 @@ const ROW_NUMBER: &str = "a row number";
 pub(super) struct FeatureSelection<'a> {
     pub features: Vec<&'a Column>,
     pub left_out: Vec<(String, &'static str)>,
+    /// The columns that are left out, less row numbers, which change when a row is deleted.
+    pub unused: Vec<&'a Column>,
     /// A listed or sole feature is never left out.
     keeps_all: bool,
 }
@@ -23,7 +25,7 @@ impl<'a> FeatureSelection<'a> {
         let keeps_all =
             matches!(table.spec.features, FeatureChoice::Only(_)) || table.features.len() == 1;
         let mut selection =
-            Self { features: table.features.iter().collect(), left_out: Vec::new(), keeps_all };
+            Self { features: table.features.iter().collect(), keeps_all, ..Self::default() };
         selection.leave_out(rows, |column| {
             useless(column, rows).or_else(|| is_index(column, rows).then_some(ROW_NUMBER))
         });
@@ -50,6 +52,7 @@ impl<'a> FeatureSelection<'a> {
         let large = rows.len() * self.features.len() > parallel::LARGE;
         let judged = parallel::map(self.features.drain(..), large, |c| (c, judge(c)));
         for (column, reason) in judged {
+            self.unused.extend(reason.filter(|&reason| reason != ROW_NUMBER).map(|_| column));
             match reason {
                 Some(reason) => self.left_out.push((column.name.clone(), reason)),
                 None => self.features.push(column),

@@ -47,17 +47,26 @@ impl Subset {
         self.clone().split_off(&(0..self.rows.len()).map(keep).collect::<Vec<_>>())
     }
 
-    /// Groups `rows` by the `group` column if there is one, or else as replicates.
+    /// Groups `rows` by the `group` column if there is one, or else as replicates. The `unused`
+    /// columns count in the keys as features do, since a small edit may make them features.
     pub(super) fn new(
         table: &Table,
         features: &[&Column],
+        unused: &[&Column],
         rows: Vec<usize>,
         seed: u64,
     ) -> Result<Self> {
         let mut subset = Self { keys: hash::of_rows(features, &rows), rows, ..Self::default() };
         match &table.group {
             Some(column) => subset.group_by(column),
-            None => subset.group_replicates(table, features, table.spec.group == Grouping::Auto),
+            None => subset.group_replicates(table, features, unused),
+        }
+        // Without its usual value, a column counts the same whether or not it is quite constant.
+        let unused = if table.group.is_none() { unused } else { &[] };
+        for column in features.iter().chain(unused) {
+            if let Some(usual) = hash::of_usual_cell(column, &subset.rows) {
+                subset.keys.iter_mut().for_each(|key| *key = key.wrapping_sub(usual));
+            }
         }
         if let Some(column) = &table.id {
             subset.identify(column, &table.lines)?;
@@ -77,7 +86,8 @@ impl Subset {
         self.rule = GroupRule::Together(format!("the same {:?}", column.name), 0);
     }
 
-    fn group_replicates(&mut self, table: &Table, features: &[&Column], is_wanted: bool) {
+    fn group_replicates(&mut self, table: &Table, features: &[&Column], unused: &[&Column]) {
+        let is_wanted = table.spec.group == Grouping::Auto;
         let Self { rows, keys, .. } = self;
         let (mut features, mut what) = (features.to_vec(), "identical features".to_owned());
         let label = is_wanted.then(|| replicates::label(&features, &table.targets, rows, keys));
@@ -88,18 +98,7 @@ impl Subset {
         }
         let equal = EqualRows::new(keys);
         let are_replicates = is_wanted && equal.are_replicates(&features, &table.targets, rows);
-        // Equal rows that form no group need keys of their own, so their targets and weights join in.
-        let others: Vec<_> =
-            table.targets.iter().chain(&table.weight).map(hash::of_cells).collect();
-        let mut is_apart = vec![false; rows.len()];
-        let sets = equal.sets(true).chain(equal.sets(false).filter(|_| !are_replicates));
-        sets.flatten().for_each(|at| is_apart[at] = true);
-        // Going in the file's order, and not set by set, avoids cache misses.
-        let mut apart = 0;
-        for at in (0..rows.len()).filter(|&at| is_apart[at]) {
-            keys[at] = others.iter().fold(keys[at], |sum, cell| sum.wrapping_add(cell(rows[at])));
-            apart += 1;
-        }
+        let apart = key_apart(keys, &equal, are_replicates, table, rows);
         (self.rule, self.groups) = if !is_wanted {
             (GroupRule::Alone, None)
         } else if are_replicates {
@@ -110,6 +109,12 @@ impl Subset {
             let duplicates = equal.duplicates(keys, &table.targets[0], rows);
             (GroupRule::Draws, duplicates.and_then(|sets| numbered(sets.into_labels(rows.len()))))
         };
+        if !unused.is_empty() {
+            *keys = hash::of_rows(&[&features, unused].concat(), rows);
+            let equal = EqualRows::new(keys);
+            key_apart(keys, &equal, are_replicates, table, rows);
+            self.share_least_key();
+        }
     }
 
     /// Keys each row by its `id`, and each group by the least of its rows' keys.
@@ -131,12 +136,16 @@ impl Subset {
             return Err(error.on_line(lines[row]).in_column(&column.name));
         }
         self.key_by_level(column);
+        self.share_least_key();
+        Ok(())
+    }
+
+    fn share_least_key(&mut self) {
         if let Some(groups) = &self.groups {
             let mut least = vec![u64::MAX; groups.len()];
             groups.iter().zip(&self.keys).for_each(|(&id, &key)| least[id] = least[id].min(key));
             self.keys = groups.iter().map(|&id| least[id]).collect();
         }
-        Ok(())
     }
 
     fn key_by_level(&mut self, column: &Column) {
@@ -193,6 +202,28 @@ impl Subset {
             }
         }
     }
+}
+
+/// Equal rows that form no group need keys of their own, so their targets and weights join in.
+/// Returns the number of such rows.
+fn key_apart(
+    keys: &mut [u64],
+    equal: &EqualRows,
+    are_replicates: bool,
+    table: &Table,
+    rows: &[usize],
+) -> usize {
+    let others: Vec<_> = table.targets.iter().chain(&table.weight).map(hash::of_cells).collect();
+    let mut is_apart = vec![false; rows.len()];
+    let sets = equal.sets(true).chain(equal.sets(false).filter(|_| !are_replicates));
+    sets.flatten().for_each(|at| is_apart[at] = true);
+    // Going in the file's order, and not set by set, avoids cache misses.
+    let mut apart = 0;
+    for at in (0..rows.len()).filter(|&at| is_apart[at]) {
+        keys[at] = others.iter().fold(keys[at], |sum, cell| sum.wrapping_add(cell(rows[at])));
+        apart += 1;
+    }
+    apart
 }
 
 /// Turns labels into dense ids in order of first appearance, unless no two are alike.

@@ -194,3 +194,20 @@ proptest! {
         prop_assert!(test.iter().any(|&line| first[line as usize - 2] == 1));
     }
 }
+
+#[test]
+fn an_edit_that_changes_the_features_redraws_nothing() {
+    let columns: [fn(usize) -> String; 2] =
+        [|at| if at == 199 { "B" } else { "A" }.into(), |at| format!("town {}", at % 100)];
+    for cell in columns {
+        let [all, fewer] = [200, 199].map(|rows| {
+            let text =
+                crate::study::table("c,a,y", rows, |at| format!("{},{at}.5,{}", cell(at), at % 7));
+            study(text).with(|spec| spec.test = TestSet::Fraction(0.2)).load()
+        });
+        let is_feature = |data: &Dataset| data.train.x.ncols() > 1;
+        assert!(!is_feature(&fewer));
+        let [all, fewer] = [all, fewer].map(|data| BTreeSet::from_iter(data.test.unwrap().lines));
+        assert!(all.symmetric_difference(&fewer).count() <= 2);
+    }
+}
