@@ -78,7 +78,8 @@ fn is_compact(all: &[f64], trained: Option<[f64; 2]>, least_jump: f64) -> bool {
         None => centre_and_spread(first_different(all).into_iter()).1,
     };
     let [from, to] = trained.map_or([low, high], |[from, to]| [from.min(low), to.max(high)]);
-    to - from <= least_jump * typical && !(is_code(low) || is_code(high) || is_round_negative(low))
+    to - from <= least_jump * typical
+        && !(may_be_code(low) || may_be_code(high) || is_round_negative(low))
 }
 
 /// A few different values, which every column offers however sparse it is.
@@ -116,7 +117,7 @@ fn far_values(
     if typical == 0.0 {
         return Vec::new();
     }
-    let farthest = farthest(values, centre, typical);
+    let farthest = farthest(values.clone(), centre, typical);
     let distances: Vec<f64> =
         farthest.iter().map(|value| (value - centre).abs()).chain([typical]).collect();
     let is_far = |&count: &usize| {
@@ -126,7 +127,7 @@ fn far_values(
         let expected =
             (tail[0] / tail[tail.len() - 1]).powf(1.5) * (TAIL as f64 / tail.len() as f64);
         jump > least_jump * expected
-            || (jump > CODE_JUMP && farthest[..count].iter().copied().any(is_code))
+            || (jump > CODE_JUMP && are_codes(&farthest[..count], values.clone()))
     };
     let count = (1..=farthest.len().min(MOST_FAR)).rfind(is_far).unwrap_or(0);
     farthest[..count].to_vec()
@@ -184,6 +185,30 @@ fn is_code(value: f64) -> bool {
         || (whole.len() > 2 && (repeats('8') || repeats('7')))
         || value == -999.25
         || LIMITS.contains(&value.abs())
+}
+
+/// Whether a value is a code or belongs to a family of them, such as 97, 998, 77, -8 or 6999.
+fn may_be_code(value: f64) -> bool {
+    let size = value.abs();
+    let is_near_nines = || (1..=4).any(|step| is_code(value + value.signum() * f64::from(step)));
+    is_code(value)
+        || (size.fract() == 0.0
+            && (is_near_nines()
+                || [66.0, 77.0, 88.0].contains(&size)
+                || (size < 1e4 && size % 1000.0 == 999.0)))
+}
+
+/// Whether `far` values are all codes. One that is only like a code must recur, and 99.99 is none
+/// among prices that end as it does.
+fn are_codes(far: &[f64], all: impl Iterator<Item = f64> + Clone) -> bool {
+    let cents = |value: f64| (value.fract() * 100.0).round();
+    let is_price = |code: f64| {
+        let mut others = all.clone().filter(|value| !far.contains(value));
+        cents(code) != 0.0 && others.all(|value| cents(value) == cents(code))
+    };
+    let recurs = |code: f64| all.clone().filter(|&value| value == code).nth(1).is_some();
+    far.iter().all(|&value| may_be_code(value))
+        && far.iter().any(|&value| (is_code(value) || recurs(value)) && !is_price(value))
 }
 
 /// Whether a value is like -200, which instruments write for a failed reading.

@@ -41,6 +41,23 @@ fn a_code_is_found_in_most_rows_in_a_wide_column_and_in_a_family() {
 }
 
 #[test]
+fn the_neighbours_of_a_code_are_codes_if_they_recur() {
+    for code in ["97", "98", "998", "6999", "-6999"] {
+        spoilt("x,y", code, 10).refuses(&["line 7", code]);
+    }
+    spoilt("x,y", "98", 100).load();
+}
+
+#[test]
+fn a_value_like_a_code_passes_among_its_kind() {
+    let percents = [0.0, 0.0, 1.0, 2.0, 3.0, 5.0, 10.0, 25.0, 99.0, 100.0];
+    let doublings: Vec<f64> = (0..19).map(|power| 2_f64.powi(power)).collect();
+    for values in [&percents[..], &doublings, &[4.99, 9.99, 14.99, 19.99, 99.99]] {
+        study(table("x,y", 100, |at| format!("{at}.5,{}", values[at % values.len()]))).load();
+    }
+}
+
+#[test]
 fn a_negative_value_that_recurs_far_out_is_advised_for_every_column() {
     spoilt("y,x", "-2000", 10).refuses(&[r#"na = ["-2000"]"#]);
     spoilt("y,x", "-2000", 100).refuses(&[r#"na = { "y" = ["-2000"] }"#]);
