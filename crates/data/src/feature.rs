@@ -124,7 +124,7 @@ impl Feature {
                 let order = readings.iter().position(|days| !days.is_nan()).unwrap_or(0);
                 let mut years = Years::default();
                 years.add(text, readings[order]);
-                let first_year = years.first_year(order, Some(self.trained().range));
+                let first_year = years.first_year(order, Some(self.trained().range), &self.name);
                 (date::read(text, first_year).map(cell::first), "2024-01-31")
             }
             (FeatureKind::Date, ParsedCell::Number([number, ..], Unit::None)) => {

@@ -53,6 +53,10 @@ pub(crate) fn is_counter(name: &str) -> bool {
     words(name).last().is_none_or(|word| WORDS.contains(&word.as_str()))
 }
 
+pub(crate) fn is_birth(name: &str) -> bool {
+    words(name).iter().any(|word| word.contains("birth") || word == "dob" || word == "born")
+}
+
 /// The exact match, or else the only one that differs in case. `T` and `t` may both be columns.
 pub(crate) fn find(known: &[impl AsRef<str>], name: &str) -> Option<usize> {
     known.iter().position(|candidate| candidate.as_ref() == name).or_else(|| {

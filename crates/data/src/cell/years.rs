@@ -2,6 +2,7 @@
 
 use super::date::{FIRST_YEAR, full_year};
 use super::time;
+use crate::names;
 use crate::spec::DateOrder;
 
 /// The years of a column's dates.
@@ -31,8 +32,10 @@ impl Years {
     }
 
     /// The first year of the century that gives the shortest span to these dates and those of
-    /// training. Of equal spans, the latest that ends before 2050 wins.
-    pub fn first_year(&self, order: usize, trained: Option<[f64; 2]>) -> i32 {
+    /// training. Of equal spans, the latest that ends before 2050 wins, or before 2030 if the
+    /// column's `name` says that they are births.
+    pub fn first_year(&self, order: usize, trained: Option<[f64; 2]>, name: &str) -> i32 {
+        let usual = if names::is_birth(name) { FIRST_YEAR - 20 } else { FIRST_YEAR };
         let short = self.short[usize::from(order == DateOrder::YearFirst as usize)];
         if short == 0 {
             return FIRST_YEAR;
@@ -47,7 +50,7 @@ impl Years {
             let ends = [turn, turn + short.len() - 1].map(|at| short[at % short.len()]);
             let years = ends.into_iter().map(|year| full_year(year, first)).chain(known.clone());
             let span = years.clone().max().zip(years.min()).map(|(to, from)| to - from);
-            (span, first > FIRST_YEAR, first.abs_diff(FIRST_YEAR))
+            (span, first > usual, first.abs_diff(usual))
         };
         (1800..2100).min_by_key(rank).unwrap_or(FIRST_YEAR)
     }

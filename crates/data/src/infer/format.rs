@@ -31,6 +31,7 @@ pub(crate) enum ColumnFormat {
 impl ColumnFormat {
     /// The format, and whether it took the training file's notation to settle it.
     pub(super) fn settle(
+        name: &str,
         kind: ColumnType,
         profile: &ColumnProfile,
         file: &Conventions<'_>,
@@ -45,7 +46,7 @@ impl ColumnFormat {
         let mut format = Self::new(kind, profile, convention);
         if let Self::Date { first_year, .. } = &mut format {
             *first_year =
-                profile.years.first_year(convention, trained.map(|trained| trained.range));
+                profile.years.first_year(convention, trained.map(|trained| trained.range), name);
         }
         Ok((format, as_trained))
     }

@@ -58,7 +58,7 @@ impl ColumnParser {
         let guessed_date = guessed.filter(|_| kind == ColumnType::Date);
         let (format, as_trained) = guessed_date
             .map_or(Ok(()), |name| profile.short_months.check(name))
-            .and_then(|()| ColumnFormat::settle(kind, profile, conventions, trained))
+            .and_then(|()| ColumnFormat::settle(name, kind, profile, conventions, trained))
             .map_err(|error| {
                 error.or_retype(guessed_date.filter(|_| profile.is_coarse()), "category")
             })?;

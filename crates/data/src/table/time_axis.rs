@@ -16,9 +16,8 @@ pub(crate) fn choose<'a, T>(columns: impl Iterator<Item = (T, &'a str, ColumnTyp
 /// Where a column that may be the time stands among others. The lowest is the likeliest.
 pub(crate) fn rank(name: &str, kind: ColumnType) -> Option<usize> {
     let words = names::words(name);
-    let is_birth = words.iter().any(|w| w.contains("birth") || w == "dob" || w == "born");
     match kind {
-        ColumnType::Date => (!is_birth).then_some(0),
+        ColumnType::Date => (!names::is_birth(name)).then_some(0),
         // The first word only, with at most a unit after it: "time (s)" but no "cooking time".
         ColumnType::Number if (1..=2).contains(&words.len()) => {
             let has_unit = words.get(1).is_none_or(|unit| unit.len() <= 3);

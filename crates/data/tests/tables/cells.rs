@@ -2,7 +2,7 @@
 
 use ridgebook_data::{ColumnType, DateOrder, DecimalMark, FeatureKind};
 
-use crate::study::{Study, strings, study, table};
+use crate::study::{Study, assert_mentions, strings, study, table};
 
 /// A file whose first column holds `cells`.
 pub fn column(separator: char, cells: &[&str]) -> Study {
@@ -304,4 +304,11 @@ fn a_month_with_a_number_that_may_be_its_day() {
 fn minutes_beside_hours_are_refused() {
     column(',', &["1:00:10", "55:00", "58:30"]).refuses(&["line 3", "\"55:00\"", "h:mm:ss"]);
     column(',', &["3:45", "12:10", "1:02:03"]).refuses(&["line 2", "mm:ss"]);
+}
+
+#[test]
+fn births_are_not_read_into_the_future() {
+    let summary = |name| study(format!("{name},y\n01-Jan-25,1\n01-Jan-46,2\n")).load().summary;
+    assert_mentions(summary("dob"), &["1925-01-01 to 1946-01-01"]);
+    assert_mentions(summary("due"), &["2025-01-01 to 2046-01-01"]);
 }
