@@ -46,7 +46,10 @@ pub(super) fn count(block: &RowBlock, columns: usize) -> usize {
 /// Whether a row has more words than values, as one of units has even if some unit is `1`.
 pub(super) fn is_mostly_text<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
     let (words, values) = cells.fold((0, 0), |(words, values), cell| {
-        (words + usize::from(is_text(cell) && is_word(cell)), values + usize::from(is_value(cell)))
+        (
+            words + usize::from(is_text(cell) && is_word(cell) && !is_no_result(cell)),
+            values + usize::from(is_value(cell)),
+        )
     });
     words > 2 * values
 }

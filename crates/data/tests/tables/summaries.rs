@@ -212,3 +212,9 @@ fn questions_above_answers_are_labels_and_missing_results_are_not() {
     let error = crate::later_files::predict(&trained, "site,x\nPilot,refused\nb,2\n").unwrap_err();
     assert_mentions(error, &["line 2", "\"refused\""]);
 }
+
+#[test]
+fn a_series_that_doubles_has_no_summary() {
+    let row = |at: usize| format!("s{at},{0},{0}", 1 << at.saturating_sub(1));
+    assert_eq!(study(table("name,n,y", 20, row)).load().train.len(), 20);
+}

@@ -104,6 +104,8 @@ impl Sections {
                 4.0.. if total.is_full() => 2.0,
                 2.5.. if total.is_full() => 3.0,
                 2.5.. => 4.0,
+                // In a series that doubles, every row is the sum of those above it.
+                2.0 if rows > 2 => f64::INFINITY,
                 _ if !(total.is_full() && rows > 1 && stands_out) => f64::INFINITY,
                 _ if has_summaries => 4.0,
                 _ => 8.0,
