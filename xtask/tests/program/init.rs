@@ -83,7 +83,7 @@ fn advised(run: &Run) -> Vec<Vec<String>> {
 fn every_advised_flag_works_and_becomes_a_key() {
     type Column = fn(usize) -> String;
     let cases: [(Column, &str, usize); 7] = [
-        (|at| at.to_string(), "-9999", 2),
+        (|at| format!("{at}.5"), "-9999", 2),
         (|at| (at % 5).to_string(), "99", 2),
         (|at| at.to_string(), "<0.5", 1),
         (|at| format!("{}.00", at + 1), " -   ", 2),
