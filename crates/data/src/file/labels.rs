@@ -24,8 +24,7 @@ pub(super) fn count(block: &RowBlock, columns: usize) -> usize {
     let is_label = |&row: &usize| {
         let texts = || (0..columns).map(|at| (at, block.cell(row, at))).filter(|c| is_text(c.1));
         // A dash is the unit of a pure number.
-        let is_unitless =
-            block.filled(row).count() > 1 && block.filled(row).all(|cell| cell == "-");
+        let is_unitless = columns > 1 && block.filled(row).all(|cell| cell == "-");
         // Questions are longer than the few answers that recur below them.
         let is_question = |&(at, cell): &(usize, &str)| {
             let answers: HashSet<&str> = below(at).collect();

@@ -44,8 +44,10 @@ pub(crate) fn of_levels(column: &Column) -> Vec<u64> {
 pub(crate) fn of_cells(column: &Column) -> impl Fn(usize) -> u64 {
     /// The last bits of a number, which depend on the program that saved it.
     const ROUNDED: u32 = 12;
+    // A date counts as its serial number, which is how a spreadsheet may save it.
+    let origin = if column.kind == ColumnType::Date { 25_569.0 } else { 0.0 };
     let (name, levels) = (of_text(&names::fold(&column.name)), of_levels(column));
-    move |row| match column.values[row] {
+    move |row| match column.values[row] + origin {
         value if value.is_nan() => 0,
         value if column.kind == ColumnType::Category => mix(name, levels[value as usize]),
         0.0 => 0,

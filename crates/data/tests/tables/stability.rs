@@ -211,3 +211,16 @@ fn an_edit_that_changes_the_features_redraws_nothing() {
         assert!(all.symmetric_difference(&fewer).count() <= 2);
     }
 }
+
+#[test]
+fn dates_saved_as_serial_numbers_draw_the_same_rows() {
+    // A spreadsheet counts 1 January 2024 as day 45,292.
+    let days: [fn(usize) -> String; 2] =
+        [|day| format!("2024-01-{:02}", day + 1), |day| (45_292 + day).to_string()];
+    let [dates, serials] = days.map(|day| {
+        let text =
+            crate::study::table("day,a,y", 60, |at| format!("{},{at}.5,{}", day(at % 9), at % 7));
+        study(text).with(|spec| spec.test = TestSet::Fraction(0.2)).load().test.unwrap().lines
+    });
+    assert_eq!(dates, serials);
+}

@@ -153,6 +153,7 @@ fn random_tables_lose_no_row() {
 fn rows_of_units_or_questions_are_skipped() {
     for (labels, skipped) in [
         (",-,-\n", "1 label row (line 2)"),
+        (",-,\n", "1 label row (line 2)"),
         (",m,kg\n", "1 label row (line 2)"),
         (
             "Which one?,-,\"How much, in %?\"\n{id: 1},{id: 2},{id: 3}\n",
