@@ -1,7 +1,7 @@
 //! What users store must open in every later release, and damage must get a message.
 //!
-//! `xtask/tests/format-1/` and `format-1-kinds/` are studies as the first release left them. Never
-//! write them again: a new format gets a folder of its own.
+//! The folders `xtask/tests/format-*` are studies as a release left them. Never write them again:
+//! a new format gets a folder of its own.
 
 use std::path::Path;
 
@@ -21,7 +21,7 @@ fn cells(table: &str) -> Vec<&str> {
 
 #[test]
 fn stored_models_predict_as_they_did() {
-    for (folder, models) in [("format-1", 2), ("format-1-kinds", 9)] {
+    for (folder, models) in [("format-1", 2), ("format-1-kinds", 9), ("format-2", 11)] {
         let project = stored(folder);
         let predicted = project.files("predicted");
         assert_eq!(predicted.len(), models);
