@@ -94,13 +94,17 @@ impl Dataset {
         let test = self.test.iter().filter(|_| !self.has_test_file).flat_map(|test| &test.lines);
         let (mut out, mut test) = (BufWriter::new(out), test.peekable());
         writeln!(out, "line,repeat,fold")?;
+        let mut row = |line: &u64, rest: &str| {
+            out.write_all(itoa::Buffer::new().format(*line).as_bytes())?;
+            out.write_all(rest.as_bytes())
+        };
         for line in &self.train.lines {
             while let Some(tested) = test.next_if(|&tested| tested < line) {
-                writeln!(out, "{tested},1,test")?;
+                row(tested, ",1,test\n")?;
             }
-            writeln!(out, "{line},1,train")?;
+            row(line, ",1,train\n")?;
         }
-        test.try_for_each(|tested| writeln!(out, "{tested},1,test"))?;
+        test.try_for_each(|tested| row(tested, ",1,test\n"))?;
         out.flush()
     }
 
