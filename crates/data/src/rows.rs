@@ -1,6 +1,7 @@
 //! The rows that a model is fitted to or tested on.
 
 use ndarray::{Array2, Axis};
+use polars::prelude::PlHashSet;
 
 use crate::memory::WORD;
 use crate::split::Queue;
@@ -26,6 +27,12 @@ pub struct Rows {
 impl Rows {
     pub fn len(&self) -> usize {
         self.lines.len()
+    }
+
+    /// How many groups are held out apart from each other.
+    pub fn group_count(&self) -> usize {
+        // A selection of rows keeps its ids, so they may have gaps.
+        self.groups.as_ref().map_or(self.len(), |ids| PlHashSet::from_iter(ids).len())
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,7 +1,5 @@
 //! What the user should know about a fit before trusting it.
 
-use std::collections::HashSet;
-
 use ridgebook_core::Moments;
 use ridgebook_data::{Feature, FeatureKind, MIN_TEST_GROUPS};
 
@@ -58,10 +56,6 @@ pub fn on_lambda(fitted: &Fitted) -> Vec<String> {
 /// For a stage that reports how well the fit predicts.
 pub fn on_the_error(fitted: &Fitted) -> Option<String> {
     let (train, is_inherited) = (&fitted.data.train, fitted.stage.sigma_origin != Origin::Given);
-    let groups = train
-        .groups
-        .as_ref()
-        .map_or(train.len(), |groups| groups.iter().collect::<HashSet<_>>().len());
     let note = match &fitted.data.test {
         Some(test) if test.x == train.x && test.y == train.y => {
             Some("The test rows are the training rows, so the test error is a training error.")
@@ -70,7 +64,7 @@ pub fn on_the_error(fitted: &Fitted) -> Option<String> {
             .then_some("The test rows chose the fit, so its test error is optimistic."),
         None if fitted.fit.tuned_by.is_none() && !is_inherited => None,
         // A fifth of so few groups would give a score that is mostly luck.
-        None if groups < 5 * MIN_TEST_GROUPS => {
+        None if train.group_count() < 5 * MIN_TEST_GROUPS => {
             Some("The held-out rows also tuned the fit, so its error is optimistic.")
         }
         None => Some(

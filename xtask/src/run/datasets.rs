@@ -24,11 +24,6 @@ impl Loaded {
     fn test_lines(&self) -> &[u64] {
         self.data.test.as_ref().map_or(&[], |test| &test.lines)
     }
-
-    fn group_count(&self) -> usize {
-        let train = &self.data.train;
-        train.groups.iter().flatten().max().map_or(train.len(), |last| last + 1)
-    }
 }
 
 pub struct Datasets<'a> {
@@ -82,7 +77,8 @@ impl<'a> Datasets<'a> {
         let shared = |(dataset, loaded): &(&DatasetConfig, Arc<Loaded>)| {
             // Fewer features can make more rows replicates. The split that keeps those whole suits all.
             let rivals = all.iter().filter(|(other, _)| split_alike(&dataset.spec, &other.spec));
-            match rivals.map(|(_, other)| other).min_by_key(|other| other.group_count()) {
+            match rivals.map(|(_, other)| other).min_by_key(|other| other.data.train.group_count())
+            {
                 Some(leader) if leader.test_lines() != loaded.test_lines() => {
                     let test = TestSet::Lines(leader.test_lines().to_vec());
                     self.load(dataset, &DatasetSpec { test, ..dataset.spec.clone() })
