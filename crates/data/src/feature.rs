@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use crate::cell::date::{self, format_date};
 use crate::cell::{self, CellReader, ParsedCell, Unit, Years};
 use crate::error::{DataError, Result, quoted};
@@ -19,7 +17,7 @@ pub const MISSING_LEVEL: &str = "(missing)";
 /// A feature with its statistics over the weighted training rows.
 ///
 /// Its value is a number, days since 1970 for a date, or a level's index.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Feature {
     pub name: String,
     /// The name for figures.
@@ -37,7 +35,7 @@ pub struct Feature {
 }
 
 /// What a feature holds.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum FeatureKind {
     Number,
     Date,

@@ -1,13 +1,11 @@
 //! How the training file wrote a column, which a test or `predict` file is held against.
 
-use serde::{Deserialize, Serialize};
-
 use crate::cell::Unit;
 use crate::error::DataError;
 use crate::spec::DecimalMark;
 
 /// A convention is an index into a cell's readings.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Notation {
     pub unit: Unit,
     /// Whether clock times have seconds.

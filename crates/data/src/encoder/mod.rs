@@ -5,8 +5,6 @@ mod encode;
 mod fit;
 mod matrix;
 
-use serde::{Deserialize, Serialize};
-
 pub use batches::{Batch, Batches};
 pub use matrix::Blank;
 pub(crate) use matrix::UnknownCells;
@@ -18,7 +16,7 @@ use crate::notation::{Notation, TrainingColumn};
 use crate::spec::{ColumnType, Missing};
 
 /// Turns cells into the rows that a model sees. Saved models hold its [`stored`](crate::stored) form.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Encoder {
     pub features: Vec<Feature>,
     pub target: Target,
@@ -26,7 +24,7 @@ pub struct Encoder {
 }
 
 /// What is predicted.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Target {
     Quantities(Vec<Quantity>),
     /// One column, whose classes are `names`.
@@ -38,7 +36,7 @@ pub enum Target {
 }
 
 /// A numeric target.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Quantity {
     pub name: String,
     /// The name for figures.
