@@ -6,6 +6,7 @@ use csv::StringRecord;
 
 use crate::error::Result;
 use crate::file::{self, RowBlock, TableFile};
+use crate::memory::WORD;
 
 /// Rows of text without its padding, for [`CsvWriter::write_rows`](crate::CsvWriter::write_rows).
 #[derive(Debug, Clone, PartialEq)]
@@ -61,6 +62,18 @@ impl Cells {
 
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// The rows at these positions, in this order.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        let (cells, width) = (self.rows().flatten().collect::<Vec<_>>(), self.header.len());
+        let part = rows.iter().flat_map(|row| &cells[row * width..][..width]).collect();
+        Self { header: self.header.clone(), parts: vec![part], beyond_ascii: self.beyond_ascii }
+    }
+
+    /// The memory that the cells hold.
+    pub(crate) fn bytes(&self) -> usize {
+        self.parts.iter().map(|part| WORD * part.len() + part.as_slice().len()).sum()
     }
 
     /// Each row's cells.

@@ -2,15 +2,18 @@
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::cells::Cells;
 use crate::encoder::{Blank, Encoder, UnknownCells};
 use crate::error::Result;
 use crate::feature::FeatureKind::{self, Boolean, Category, Date, Number};
+use crate::folds::Folds;
 use crate::memory::{MemoryBudget, WORD};
+use crate::output::{CsvWriter, OutputColumn};
 use crate::rows::Rows;
 use crate::spec::{DatasetSpec, TestSet};
-use crate::split::Split;
+use crate::split::{Split, Subset};
 use crate::summary::{DatasetSummary, count};
 use crate::table::Table;
 
@@ -23,7 +26,9 @@ pub struct Dataset {
     /// The test rows as the file spells them.
     pub test_cells: Option<Cells>,
     pub test_blanks: Vec<Blank>,
-    /// Each training row's time, if the test rows are the latest.
+    /// Under cross-validation. Every row is then in `train`, and there is no `test`.
+    pub folds: Option<Arc<Folds>>,
+    /// Each training row's time, if the rows are a series.
     pub times: Option<Vec<f64>>,
     /// Rows that lack a target, or a feature under `missing = "drop"`.
     pub dropped: usize,
@@ -38,46 +43,71 @@ impl Dataset {
     /// Reads the files, whose paths are relative to `base`, within `memory` bytes.
     pub fn load(spec: &DatasetSpec, base: &Path, seed: u64, memory: u64) -> Result<Self> {
         let mut table = Table::read(spec, base, memory)?;
-        let Split { features, train, mut test, times, mut dropped, mut notes, .. } =
+        let Split { features, train, mut test, folds, times, mut dropped, mut notes, .. } =
             Split::new(&table, seed)?;
         let encoder = Encoder::fit(&table, &features, train.rows())?;
 
         let (mut files, grouping) = (vec![table.summary().clone()], train.describe());
         let (budget, mut unknown) = (MemoryBudget::new(memory), UnknownCells::default());
         check_encoding_fits(&table, &encoder, budget)?;
-        let train = encoder.encode_subset_counting(&table, train, &mut unknown)?;
-        let budget = budget.less(train.bytes() + WORD * times.as_ref().map_or(0, Vec::len));
+        let folds = folds.map(|plan| (plan, train.clone()));
+        let mut data = Self::of_training_rows(&table, encoder, train, times, &mut unknown)?;
         if let TestSet::File(path) = &spec.test {
             drop(table);
-            table = Table::read_test(spec, base, path, &encoder, budget)?;
-            check_encoding_fits(&table, &encoder, budget)?;
+            let budget = budget.less(data.bytes() as usize);
+            table = Table::read_test(spec, base, path, &data.encoder, budget)?;
+            check_encoding_fits(&table, &data.encoder, budget)?;
             let split = Split::all_test(&table, &features, seed)?;
-            (test, dropped) = (split.test, dropped + split.dropped);
+            (test, dropped, data.has_test_file) = (split.test, dropped + split.dropped, true);
             notes.extend(split.notes);
             files.push(table.summary().clone());
         }
-        let test_blanks = encoder.blanks(&table, test.rows())?;
-        let (test, test_cells) = if test.rows().is_empty() {
-            (None, None)
-        } else {
-            let test = encoder.encode_subset_counting(&table, test, &mut unknown)?;
-            let budget = budget.less(test.bytes() + size_of_val(&test_blanks[..]));
-            let cells = table.into_cells(&test.lines, budget)?;
-            (Some(test), cells)
-        };
+        data.add_test_rows(&table, test, &mut unknown)?;
+        let budget = budget.less(data.bytes() as usize);
+        if let Some((plan, all)) = folds {
+            let cells = table.cells(&data.train.lines, budget.less(table.bytes()))?;
+            data.folds = Some(Arc::new(Folds { plan, cells, table, features, all }));
+        } else if let Some(test) = &data.test {
+            data.test_cells = table.into_cells(&test.lines, budget)?;
+        }
         notes.extend(unknown.notes().into_iter().chain([grouping]));
+        Ok(Self { dropped, summary: DatasetSummary { files, notes }, ..data })
+    }
+
+    pub(crate) fn of_training_rows(
+        table: &Table,
+        encoder: Encoder,
+        train: Subset,
+        times: Option<Vec<f64>>,
+        unknown: &mut UnknownCells,
+    ) -> Result<Self> {
         Ok(Self {
+            train: encoder.encode_subset_counting(table, train, unknown)?,
             encoder,
-            train,
-            test,
-            test_cells,
-            test_blanks,
+            test: None,
+            test_cells: None,
+            test_blanks: Vec::new(),
+            folds: None,
             times,
-            dropped,
+            dropped: 0,
             imputed: unknown.blanks,
-            summary: DatasetSummary { files, notes },
-            has_test_file: matches!(spec.test, TestSet::File(_)),
+            summary: DatasetSummary::default(),
+            has_test_file: false,
         })
+    }
+
+    pub(crate) fn add_test_rows(
+        &mut self,
+        table: &Table,
+        test: Subset,
+        unknown: &mut UnknownCells,
+    ) -> Result<()> {
+        if !test.rows().is_empty() {
+            self.test_blanks = self.encoder.blanks(table, test.rows())?;
+            self.test = Some(self.encoder.encode_subset_counting(table, test, unknown)?);
+            self.imputed = unknown.blanks;
+        }
+        Ok(())
     }
 
     /// The memory that the data set holds.
@@ -85,12 +115,21 @@ impl Dataset {
         let rows: usize = self.test.iter().chain([&self.train]).map(Rows::bytes).sum();
         let others =
             WORD * self.times.as_ref().map_or(0, Vec::len) + size_of_val(&self.test_blanks[..]);
-        let cells = self.test_cells.iter().flat_map(Cells::rows).flatten();
-        (rows + others + cells.map(|cell| WORD + cell.len()).sum::<usize>()) as u64
+        let cells = self.test_cells.as_ref().map_or(0, Cells::bytes);
+        (rows + others + cells + self.folds.as_deref().map_or(0, Folds::bytes)) as u64
     }
 
-    /// Writes, as CSV, the side of each row of the data file that is used.
+    /// Writes, as CSV, the side or the folds of each row of the data file that is used.
     pub fn write_split(&self, out: impl Write) -> io::Result<()> {
+        if let Some(folds) = &self.folds {
+            let (rows, mut out) = (|| folds.plan.rows(), CsvWriter::new(out));
+            out.write_table(&[
+                OutputColumn::numbers("line", rows().map(|row| row.0 as f64)),
+                OutputColumn::numbers("repeat", rows().map(|row| row.1 as f64)),
+                OutputColumn::text("fold", rows().map(|row| row.2)),
+            ])?;
+            return out.finish().map(drop);
+        }
         let test = self.test.iter().filter(|_| !self.has_test_file).flat_map(|test| &test.lines);
         let (mut out, mut test) = (BufWriter::new(out), test.peekable());
         writeln!(out, "line,repeat,fold")?;

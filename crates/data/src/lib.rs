@@ -38,6 +38,7 @@ mod encoder;
 mod error;
 mod feature;
 mod file;
+mod folds;
 mod infer;
 mod inspect;
 mod levels;
@@ -60,6 +61,7 @@ pub use dataset::Dataset;
 pub use encoder::{Batch, Batches, Blank, Encoder, Quantity, Target};
 pub use error::{Advice, DataError};
 pub use feature::{Feature, FeatureKind, MISSING_LEVEL};
+pub use folds::Folds;
 pub use inspect::{Inspection, inspect};
 pub use output::{CsvWriter, OutputColumn};
 pub use rows::Rows;
@@ -67,6 +69,6 @@ pub use spec::{
     BelowLimit, CellList, ColumnType, DatasetSpec, DateOrder, DecimalMark, FeatureChoice, Grouping,
     Missing, ReadOptions, TestSet,
 };
-pub use split::{MIN_TEST_GROUPS, Split, Subset};
+pub use split::{Fold, FoldPlan, MIN_TEST_GROUPS, Split, Subset};
 pub use summary::{ColumnSummary, DatasetSummary, FileSummary};
 pub use table::{ColumnData, Table};

@@ -18,3 +18,5 @@ pub const MAX_GZIP_RATIO: u64 = 100;
 pub const SMALL_GZIP_BYTES: u64 = 256 << 20;
 /// The size of a number. Sums of squares of larger ones could overflow.
 pub const MAX_MAGNITUDE: f64 = 1e100;
+/// The folds of a cross-validation.
+pub const MAX_FOLDS: usize = 1_000;

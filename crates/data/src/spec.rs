@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::split::FoldPlan;
+
 /// A file, its targets and how to prepare the rest. Column names match in any letter case.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct DatasetSpec {
@@ -12,7 +14,7 @@ pub struct DatasetSpec {
     pub path: PathBuf,
     pub targets: Vec<String>,
     pub test: TestSet,
-    /// The column that orders the rows for [`TestSet::Last`], where the guess is wrong.
+    /// The column that orders the rows of a series. [`TestSet::Last`] guesses it otherwise.
     pub time: Option<String>,
     pub features: FeatureChoice,
     pub types: BTreeMap<String, ColumnType>,
@@ -47,6 +49,11 @@ impl DatasetSpec {
             read: ReadOptions::default(),
         }
     }
+
+    /// Whether the rows are ordered in time, and a model of them is to forecast.
+    pub fn is_series(&self) -> bool {
+        self.time.is_some() || matches!(self.test, TestSet::Last(_))
+    }
 }
 
 /// Where the test rows come from.
@@ -61,8 +68,15 @@ pub enum TestSet {
     Last(f64),
     /// The rows on these lines, which ascend: the test rows of another data set on the same file.
     Lines(Vec<u64>),
-    /// The user's own split, which this column holds.
+    /// The user's own split, which this column holds: `train` and `test`, or the labels of folds.
     Column(String),
+    /// Cross-validation, in seeded folds or, for a series, in blocks of time.
+    Folds {
+        folds: usize,
+        repeats: usize,
+    },
+    /// The folds of another data set on the same file.
+    SharedFolds(FoldPlan),
 }
 
 /// Which columns are features.

@@ -1,5 +1,6 @@
 //! Which columns of a table are features, and which rows train, test or are dropped.
 
+mod folds;
 mod hash;
 mod queue;
 mod replicates;
@@ -9,10 +10,12 @@ mod select;
 mod subset;
 mod test_rows;
 
+pub use folds::{Fold, FoldPlan};
 pub(crate) use queue::Queue;
 use select::FeatureSelection;
 pub use subset::Subset;
 use test_rows::TestRows;
+pub(crate) use test_rows::times_of;
 
 use crate::error::{DataError, Result};
 use crate::spec::TestSet;
@@ -31,7 +34,9 @@ pub struct Split {
     pub train: Subset,
     /// Empty unless the spec takes test rows from this table.
     pub test: Subset,
-    /// Each training row's time, if the test rows are the latest.
+    /// The folds of `train`, under cross-validation.
+    pub folds: Option<FoldPlan>,
+    /// Each training row's time, if the rows are a series.
     pub times: Option<Vec<f64>>,
     /// Rows that lack a target, or a feature under `missing = "drop"`.
     pub dropped: usize,
@@ -56,9 +61,14 @@ impl Split {
                 let error = DataError::new("all training rows are in one group", fix);
                 return Err(error.for_key("group"));
             }
-            if let Some(test) = TestRows::choose(table, &split.train, seed)? {
+            test_rows::check_time(table)?;
+            split.folds = FoldPlan::choose(table, &split.train, seed, &mut split.notes)?;
+            if split.folds.is_none()
+                && let Some(test) = TestRows::choose(table, &split.train, seed)?
+            {
                 split.set_aside(table, &test)?;
             }
+            split.times = times_of(table, &split.train);
             selection.narrow(&split.train.rows)?;
             split.notes.extend(selection.notes());
             split.features = selection.features.iter().map(|column| column.name.clone()).collect();
@@ -152,14 +162,8 @@ impl Split {
             self.notes.push("Some groups span that split, and have rows on both sides.".into());
         }
         // Holding out rows in turn is no stand-in for a forecast, or for the user's own split.
-        let advice =
-            " Without `test_fraction`, the score would come from holding out each in turn.";
+        let advice = " With `cv` in place of `test_fraction`, every row would be scored.";
         self.note_few_test_groups(if key == "test_fraction" { advice } else { "" });
-        if let TestSet::Last(_) = table.spec.test {
-            // A row without a time counts as the earliest.
-            let time = |&row: &usize| test_rows::time_of(table, row).max(f64::MIN);
-            self.times = Some(self.train.rows.iter().map(time).collect());
-        }
         Ok(())
     }
 

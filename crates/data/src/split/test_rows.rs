@@ -30,7 +30,7 @@ impl TestRows {
                     description,
                 }
             }
-            (TestSet::None | TestSet::File(_) | TestSet::Column(_), None) => return Ok(None),
+            _ => return Ok(None),
         }))
     }
 
@@ -43,7 +43,7 @@ impl TestRows {
                 None => "the row's side of the split is blank".to_owned(),
             };
             let fix =
-                "Write train or test in every row; `split` takes no other labels, such as folds";
+                "Write train or test in every row. For folds, use labels other than these two";
             Err(table.at_cell(row, column, DataError::new(problem, fix)))
         };
         let description = format!("marked as test in {}", quoted(&column.name));
@@ -57,14 +57,8 @@ impl TestRows {
     fn at_random(table: &Table, all: &Subset, share: f64, seed: u64) -> Result<Self> {
         let key = "test_fraction";
         check_share(share, key)?;
-        let classes = table.targets.first().filter(|target| target.kind == ColumnType::Category);
-        // Levels are numbered as they appear, which the order of the rows would change.
-        let names = || classes.iter().flat_map(|classes| &classes.levels);
-        let mut sorted: Vec<_> = names().collect();
-        sorted.sort_unstable();
-        let ranks: Vec<_> =
-            names().map(|name| sorted.partition_point(|&other| other < name)).collect();
-        let class = |at: usize| classes.and_then(|c| c.level(all.rows[at])).map_or(0, |l| ranks[l]);
+        let classes = class_ranks(table, all);
+        let class = |at: usize| classes.as_ref().map_or(0, |classes| classes[at]);
         let is_test = Queue::new("split", &all.keys, all.groups.as_deref(), class).test_rows(share);
         let manner = if classes.is_some() { ", with classes in proportion" } else { "" };
         Ok(Self { is_test, key, description: format!("drawn with seed {seed}{manner}") })
@@ -79,17 +73,38 @@ impl TestRows {
         let start = tested.map(|(&time, _)| time).reduce(f64::min).unwrap_or(0.0);
         let description = match &table.time {
             None => "at the end of the file, which has no time column; `time` can name one".into(),
-            Some(column) if matches!(column.kind, ColumnType::Date | ColumnType::Number) => {
-                format!("with {} from {} on", quoted(&column.name), column.spell(start))
-            }
             Some(column) => {
-                let problem = format!("{} holds neither dates nor numbers", quoted(&column.name));
-                let error = DataError::new(problem, "Name the column that orders the rows");
-                return Err(error.for_key("time"));
+                format!("with {} from {} on", quoted(&column.name), column.spell(start))
             }
         };
         Ok(Self { is_test, key, description })
     }
+}
+
+/// Each row's class as the rank of its name, since the order of the rows numbers the levels.
+pub(super) fn class_ranks(table: &Table, all: &Subset) -> Option<Vec<usize>> {
+    let classes = table.targets.first().filter(|target| target.kind == ColumnType::Category)?;
+    let mut sorted: Vec<_> = classes.levels.iter().collect();
+    sorted.sort_unstable();
+    let rank = |name| sorted.partition_point(|&other| other < name);
+    let ranks: Vec<_> = classes.levels.iter().map(rank).collect();
+    Some(all.rows.iter().map(|&row| classes.level(row).map_or(0, |level| ranks[level])).collect())
+}
+
+pub(super) fn check_time(table: &Table) -> Result<()> {
+    match &table.time {
+        Some(column) if !matches!(column.kind, ColumnType::Date | ColumnType::Number) => {
+            let problem = format!("{} holds neither dates nor numbers", quoted(&column.name));
+            Err(DataError::new(problem, "Name the column that orders the rows").for_key("time"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The times of some rows of a series. A row without one counts as the earliest.
+pub(crate) fn times_of(table: &Table, subset: &Subset) -> Option<Vec<f64>> {
+    let time = |&row: &usize| time_of(table, row).max(f64::MIN);
+    table.spec.is_series().then(|| subset.rows.iter().map(time).collect())
 }
 
 /// A row's time, or its place in a table without one.
@@ -106,7 +121,7 @@ fn check_share(share: f64, key: &'static str) -> Result<()> {
 
 /// Marks the latest `share` of the rows. Equal times stay together, and a row without a time
 /// trains. The cut moves by up to half the share to keep groups whole.
-fn mark_latest(share: f64, groups: Option<&[usize]>, times: &[f64]) -> Vec<bool> {
+pub(super) fn mark_latest(share: f64, groups: Option<&[usize]>, times: &[f64]) -> Vec<bool> {
     let time = |at: usize| times[at].max(f64::NEG_INFINITY);
     let mut order: Vec<usize> = (0..times.len()).collect();
     order.sort_by(|&a, &b| time(a).total_cmp(&time(b)));

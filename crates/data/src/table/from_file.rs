@@ -20,6 +20,16 @@ pub(super) struct SourceFile {
     row_bytes: usize,
 }
 
+impl SourceFile {
+    fn cells(&self, lines: &[u64], budget: MemoryBudget) -> Result<Cells> {
+        // The buffers that collect the text grow by doubling.
+        let text = 2 * lines.len() * (self.row_bytes + WORD * self.file.names.len());
+        let what = || format!("the cells of {}", count(lines.len(), "test row"));
+        budget.check(text + self.file.reader_bytes(), what)?;
+        Cells::read(&self.file, lines)
+    }
+}
+
 impl Table {
     /// Reads the spec's `path`, which is relative to `base`. A file is refused if reading and
     /// splitting it would take more than `memory` bytes.
@@ -39,16 +49,17 @@ impl Table {
         read_as_trained(&spec, base, encoder, budget).map_err(|error| error.in_file(path))
     }
 
-    /// The text of the rows on `lines`, which takes the place of the typed columns in memory.
+    /// The text of the rows on `lines`.
+    pub(crate) fn cells(&self, lines: &[u64], budget: MemoryBudget) -> Result<Option<Cells>> {
+        self.naming(|| self.source.as_ref().map(|source| source.cells(lines, budget)).transpose())
+    }
+
+    /// Like [`cells`](Self::cells), where the text takes the place of the typed columns in memory.
     pub(crate) fn into_cells(self, lines: &[u64], budget: MemoryBudget) -> Result<Option<Cells>> {
         let path = self.spec.path.clone();
         // The braces move the whole table, so that its columns are freed before the text is read.
-        let Some(SourceFile { file, row_bytes }) = { self }.source else { return Ok(None) };
-        // The buffers that collect the text grow by doubling.
-        let text = 2 * lines.len() * (row_bytes + WORD * file.names.len());
-        let what = || format!("the cells of {}", count(lines.len(), "test row"));
-        let fits = budget.check(text + file.reader_bytes(), what);
-        fits.and_then(|()| Cells::read(&file, lines)).map(Some).map_err(|e| e.in_file(&path))
+        let Some(source) = { self }.source else { return Ok(None) };
+        source.cells(lines, budget).map(Some).map_err(|error| error.in_file(&path))
     }
 
     fn with_source(self, file: TableFile, text_bytes: usize) -> Self {

@@ -40,7 +40,7 @@ pub struct Table {
     pub(crate) group: Option<Column>,
     pub(crate) id: Option<Column>,
     pub(crate) split: Option<Column>,
-    /// What orders the rows, if the latest test. It may be a copy of a feature.
+    /// What orders the rows of a series. It may be a copy of a feature.
     pub(crate) time: Option<Column>,
     /// Each row's line in its file.
     pub(crate) lines: Vec<u64>,

@@ -117,7 +117,7 @@ impl Roles {
         }
     }
 
-    /// The [`used`](Self::used) columns, and then the time if the latest rows test. `own_type` gives
+    /// The [`used`](Self::used) columns, and then the time of a series. `own_type` gives
     /// the type of a column's values, unless it has none.
     pub fn requests(
         &self,
@@ -137,7 +137,7 @@ impl Roles {
             let typed = |at| own_type(at).map(|own| (at, &*names[at], declared(at).unwrap_or(own)));
             time_axis::choose(others.filter_map(typed))
         };
-        let time = matches!(spec.test, TestSet::Last(_)).then(|| self.time.or_else(guess_time));
+        let time = spec.is_series().then(|| self.time.or_else(guess_time));
         self.used().map(request).chain(time.flatten().map(|at| (at, declared(at)))).collect()
     }
 }

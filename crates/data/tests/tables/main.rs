@@ -7,6 +7,7 @@ mod counters;
 mod decoding;
 mod encoding;
 mod faults;
+mod folds;
 mod in_memory;
 mod later_files;
 mod limits;

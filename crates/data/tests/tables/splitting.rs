@@ -104,7 +104,6 @@ fn a_column_can_give_the_split() {
     assert_eq!((data.encoder.width(), data.encoder.features[0].mean), (1, 2.5));
     assert_eq!(split_table(&data), "line,repeat,fold\n2,1,test\n3,1,train\n5,1,train\n6,1,test\n");
     marked(["test", "train", "", "train"]).refuses(&["line 5", "\"side\"", "blank"]);
-    marked(["1", "2", "1", "2"]).refuses(&["line 2", "\"1\"", "train or test", "folds"]);
     marked(["train"; 4]).refuses(&["4 training rows and 0 test rows"]);
     marked(["test"; 4]).refuses(&["0 training rows and 4 test rows"]);
 }
