@@ -1,7 +1,7 @@
 //! Kernel ridge regression with exact leave-one-out error along the whole regularisation path.
 //!
 //! The crate works on ndarray's arrays and knows nothing of files. [`KernelRidge`] tunes a bandwidth
-//! for each feature, chooses λ and calibrates intervals:
+//! for each feature and chooses λ:
 //!
 //! ```
 //! use ndarray::{Array2, array};
@@ -43,6 +43,7 @@
 
 #![warn(missing_docs)]
 
+mod calibration;
 mod choice;
 mod dense;
 mod effects;
@@ -52,7 +53,6 @@ mod estimator;
 mod expansion;
 mod factorization;
 mod holdout;
-mod intervals;
 mod kernel;
 mod logistic;
 mod low_rank;
@@ -66,9 +66,11 @@ mod progress;
 mod random;
 mod simd;
 mod solver;
+mod spread;
 pub mod stored;
 mod tune;
 
+pub use calibration::{Calibration, Intervals, Miss};
 pub use choice::{Choice, HeldOutErrors, Mode, Summary};
 pub use effects::Intervention;
 pub use engine::Engine;
@@ -79,7 +81,6 @@ pub use estimator::{
 };
 pub use factorization::Factorization;
 pub use holdout::Holdout;
-pub use intervals::{Calibration, Intervals};
 pub use kernel::{Kernel, ScaledKernel};
 pub use logistic::logistic;
 pub use moments::Moments;
@@ -89,4 +90,5 @@ pub use problem::Problem;
 pub use progress::{Progress, Silent, Task};
 pub use random::{Purpose, Stream};
 pub use solver::Solver;
+pub use spread::{SampledSpreads, Spread, SpreadInputs};
 pub use tune::{Rule, Search, tune};

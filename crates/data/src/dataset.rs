@@ -25,6 +25,7 @@ pub struct Dataset {
     pub test: Option<Rows>,
     /// The test rows as the file spells them.
     pub test_cells: Option<Cells>,
+    pub train_blanks: Vec<Blank>,
     pub test_blanks: Vec<Blank>,
     /// Under cross-validation. Every row is then in `train`, and there is no `test`.
     pub folds: Option<Arc<Folds>>,
@@ -82,6 +83,7 @@ impl Dataset {
         unknown: &mut UnknownCells,
     ) -> Result<Self> {
         Ok(Self {
+            train_blanks: encoder.blanks(table, train.rows())?,
             train: encoder.encode_subset_counting(table, train, unknown)?,
             encoder,
             test: None,
@@ -113,8 +115,8 @@ impl Dataset {
     /// The memory that the data set holds.
     pub fn bytes(&self) -> u64 {
         let rows: usize = self.test.iter().chain([&self.train]).map(Rows::bytes).sum();
-        let others =
-            WORD * self.times.as_ref().map_or(0, Vec::len) + size_of_val(&self.test_blanks[..]);
+        let blanks = size_of::<Blank>() * (self.train_blanks.len() + self.test_blanks.len());
+        let others = WORD * self.times.as_ref().map_or(0, Vec::len) + blanks;
         let cells = self.test_cells.as_ref().map_or(0, Cells::bytes);
         (rows + others + cells + self.folds.as_deref().map_or(0, Folds::bytes)) as u64
     }

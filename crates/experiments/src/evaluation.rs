@@ -58,6 +58,16 @@ pub enum Scores {
     },
 }
 
+/// How well any model predicts one target.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Assessment {
+    #[serde(skip)]
+    pub name: String,
+    pub evaluation: Option<Evaluation>,
+    #[serde(flatten)]
+    pub diagnostics: Option<Diagnostics>,
+}
+
 /// A fit's scores beside the two baselines, all on the same rows.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Evaluation {

@@ -10,7 +10,8 @@ use crate::method::Method;
 use crate::numbers::{NumberPath, Real, Reals};
 use crate::predictions::approximate_column;
 use crate::remarks;
-use crate::settings::{Context, Selection};
+use crate::settings::{Bandwidths, Context, Selection};
+use crate::trained::Trained;
 
 /// What a stage says beside its typed result. It starts as what holds for any fit.
 pub struct Findings {
@@ -21,6 +22,8 @@ pub struct Findings {
     pub method: Method,
     pub solver: Option<&'static str>,
     pub selection: Option<Selection>,
+    /// The bandwidths that a search found or that were pinned.
+    pub tuned: Option<Bandwidths>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -65,11 +68,22 @@ impl Findings {
             method: Method::of(fitted),
             solver: Some(fitted.factorization().solver().name()),
             selection: Some(Selection { sigma: fitted.sigma(), lambdas }),
+            tuned: fitted.fit.tuned_by.and_then(|_| fitted.sigma()),
         }
     }
 
     pub fn headline(&mut self, label: impl Into<String>, path: &[&str]) {
         self.headlines.push((label.into(), NumberPath::of(path.iter().copied())));
+    }
+
+    /// A headline of one target, whose numbers stand under its name if there are several.
+    pub fn headline_of(&mut self, trained: &Trained, target: usize, label: String, path: &[&str]) {
+        match (trained.target_count(), trained.target_name(target)) {
+            (1, _) => self.headline(label, path),
+            (_, name) => {
+                self.headline(format!("{label} of {name}"), &[&["targets", name], path].concat());
+            }
+        }
     }
 
     /// Adds a table of `rows` rows, each marked if the fit is approximate.

@@ -1,20 +1,26 @@
 //! A stage's settings and data as the estimator takes them, and the fit that it returns.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use ndarray::Array2;
 use ridgebook_core::{
     Choice, ChosenBefore, Data, Factorization, FeatureColumns, Fit, Kernel, KernelRidge,
     Observations, Options, Params, PathPoint, Precision, Predictor,
 };
-use ridgebook_data::{Dataset, Encoder, Feature, Rows, Target};
+use ridgebook_data::{Dataset, Encoder, Feature, Rows};
 
+use crate::baseline::LinearBaseline;
 use crate::error::StageError;
 use crate::evaluation::HeldOut;
+use crate::findings::StageReport;
+use crate::fitted_model::FittedModel;
+use crate::memory::Overhead;
 use crate::numbers::{Real, Reals};
 use crate::settings::{Bandwidths, Context, Origin, Select, Sigma, Stage};
+use crate::trained::{LeftOut, Trained, Training};
 
-/// What every stage reports on.
+/// One kernel's fit along a path of λ.
 pub struct Fitted<'a> {
     pub stage: &'a Stage,
     pub data: &'a Dataset,
@@ -22,47 +28,51 @@ pub struct Fitted<'a> {
     /// The kernel that was fitted, which a kind of stage may fix.
     pub kernel: Kernel,
     pub fit: Fit,
-    /// For a stage that compares its fit with a line.
-    pub linear: Option<LinearRidge>,
-}
-
-/// Linear ridge on its defaults, with the same rows held out as in the stage's own fit.
-pub struct LinearRidge {
-    pub predictor: Predictor,
-    /// As [`unseen_scores`] gives them.
-    pub unseen: Option<Array2<f64>>,
+    /// The selected fit, as any model is reported on.
+    pub trained: Trained<'a>,
 }
 
 impl<'a> Fitted<'a> {
-    pub fn new(
-        estimator: &KernelRidge,
-        with_line: bool,
+    /// Fits the stage's kernel within the memory that its report `R` leaves.
+    pub fn new<R: StageReport>(
         stage: &'a Stage,
         data: &'a Dataset,
         context: &'a Context,
     ) -> Result<Self, StageError> {
-        let folds = match stage.select {
-            Select::Kfold { folds } => Some(data.train.folds(folds)),
-            _ => None,
+        let mut params = params(stage, data, context)?;
+        R::adjust(&mut params, data);
+        let overhead = Overhead::new(stage, data, |points| R::bytes(data, points));
+        params.options.memory = context.memory.saturating_sub(overhead.0);
+        let (kernel, options) = (params.kernel, params.options);
+        let estimator = KernelRidge::new(params)?;
+        overhead.reserve(estimator.memory_needed(&arrays(data)), context)?;
+
+        let line = || LinearBaseline::fit(stage, data, context, options);
+        let linear = R::needs_line(data, context).then(line).transpose();
+        let linear = linear.map_err(|error| overhead.include(error))?;
+        let folds = folds(stage, data);
+        let fit = estimator
+            .fit(&Data { folds: folds.as_deref(), ..arrays(data) }, context.progress)
+            .map_err(|error| overhead.include(error.into()))?;
+        let left_out = fit.residuals.as_ref().map(|residuals| LeftOut {
+            on: validation(stage),
+            rows: (0..data.train.len()).collect(),
+            scores: &data.train.y - residuals,
+            spreads: fit.spreads.clone(),
+            tuned_values: fit.chosen_values,
+        });
+        let Stage { sigma, select, sigma_origin, lambda_origin, .. } = stage;
+        let selects = fit.paths[0].points.len() > 1 || matches!(sigma, Sigma::Candidates(_));
+        let training = Training {
+            fitted: FittedModel::Kernel(Arc::clone(&fit.model)),
+            precisions: fit.paths.iter().map(|path| path.point().precision).collect(),
+            saw_test_rows: (selects && *select == Select::Test)
+                || [sigma_origin, lambda_origin].contains(&&Origin::TestRows),
+            left_out,
+            linear,
         };
-        let arrays = Data { folds: folds.as_deref(), ..arrays(data) };
-        // The line goes first, so that only one factorisation is in memory at a time.
-        let line = || -> Result<_, StageError> {
-            let params = Params {
-                kernel: Kernel::Linear,
-                select: if folds.is_some() { stage.select } else { Select::Loo },
-                // Its held-out residuals are needed only in place of a test set.
-                intervals: data.test.is_none(),
-                options: estimator.params().options,
-                ..Params::default()
-            };
-            let fit = KernelRidge::new(params)?
-                .fit(&Data { test: None, ..arrays.clone() }, context.progress)?;
-            Ok(LinearRidge { unseen: unseen_scores(&fit, data)?, predictor: fit.model.predictor })
-        };
-        let linear = with_line.then(line).transpose()?;
-        let fit = estimator.fit(&arrays, context.progress)?;
-        Ok(Self { stage, data, context, kernel: estimator.params().kernel, fit, linear })
+        let trained = Trained::new(stage, data, context, training)?;
+        Ok(Self { stage, data, context, kernel, fit, trained })
     }
 
     pub fn predictor(&self) -> &Predictor {
@@ -89,10 +99,7 @@ impl<'a> Fitted<'a> {
 
     /// The name of the target that has this path.
     pub fn target_name(&self, path: usize) -> &'a str {
-        match &self.data.encoder.target {
-            Target::Quantities(quantities) => &quantities[path].name,
-            Target::Classes { name, .. } => name,
-        }
+        self.trained.target_name(path)
     }
 
     pub fn classes(&self) -> Option<&'a [String]> {
@@ -101,11 +108,7 @@ impl<'a> Fitted<'a> {
 
     /// What the path's held-out error leaves out.
     pub fn validation(&self) -> HeldOut {
-        if let Select::Kfold { .. } = self.stage.select {
-            HeldOut::Kfold
-        } else {
-            HeldOut::LeaveOneOut
-        }
+        validation(self.stage)
     }
 
     /// The rows that judge the fit: the test set, or else each training row as it is held out.
@@ -113,19 +116,6 @@ impl<'a> Fitted<'a> {
         match &self.data.test {
             Some(test) => (HeldOut::Test, test),
             None => (self.validation(), &self.data.train),
-        }
-    }
-
-    /// Whether the rows that an error is measured `on` also chose σ or λ.
-    pub fn is_optimistic(&self, on: HeldOut) -> bool {
-        let Stage { sigma, select, sigma_origin, lambda_origin, .. } = self.stage;
-        let selects = self.fit.paths[0].points.len() > 1 || matches!(sigma, Sigma::Candidates(_));
-        match on {
-            HeldOut::Test => {
-                (selects && *select == Select::Test)
-                    || [sigma_origin, lambda_origin].contains(&&Origin::TestRows)
-            }
-            HeldOut::LeaveOneOut | HeldOut::Kfold => self.fit.chosen_values > 0,
         }
     }
 
@@ -150,6 +140,15 @@ impl<'a> Fitted<'a> {
             _ => sigmas.next().map(Reals::One),
         }
     }
+}
+
+fn validation(stage: &Stage) -> HeldOut {
+    if let Select::Kfold { .. } = stage.select { HeldOut::Kfold } else { HeldOut::LeaveOneOut }
+}
+
+/// Each training row's fold, if the stage selects by folds.
+pub fn folds(stage: &Stage, data: &Dataset) -> Option<Vec<usize>> {
+    if let Select::Kfold { folds } = stage.select { Some(data.train.folds(folds)) } else { None }
 }
 
 /// A fit's scores on the test rows, or else on each training row as it is held out.

@@ -2,6 +2,7 @@
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
+    Fit,
     Ridge,
     Sweep,
     Bridge,
@@ -12,7 +13,8 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
+        Self::Fit,
         Self::Ridge,
         Self::Sweep,
         Self::Bridge,
@@ -25,6 +27,7 @@ impl Kind {
     /// The kind's name in the config.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Fit => "fit",
             Self::Ridge => "ridge",
             Self::Sweep => "sweep",
             Self::Bridge => "bridge",

@@ -3,6 +3,9 @@
 //! The estimator of `ridgebook-core` fits the model. A stage's own module then says what to report
 //! about it.
 
+mod baseline;
+mod blanks;
+mod calibrate;
 mod canvas;
 pub mod comparison;
 mod diagnostics;
@@ -10,6 +13,7 @@ mod error;
 pub mod evaluation;
 mod findings;
 mod fitted;
+mod fitted_model;
 mod kind;
 mod memory;
 mod method;
@@ -23,11 +27,14 @@ mod remarks;
 mod sampling;
 pub mod settings;
 pub mod stages;
+mod trained;
 pub mod view;
 
 pub use ridgebook_core::{Engine, Kernel, Progress, Silent};
 
 pub use crate::error::StageError;
+pub use crate::fitted_model::FittedModel;
 pub use crate::memory::PROGRAM_BYTES;
 pub use crate::model::{Model, Predicted};
 pub use crate::outcome::run;
+pub use crate::predictions::{Band, Predictions};

@@ -3,17 +3,21 @@
 use std::io::Write;
 use std::path::Path;
 
-use ridgebook_core::{KernelModel, Progress};
-use ridgebook_data::{Batch, Cells, CsvWriter, Encoder, ReadOptions};
+use ndarray::{Array2, ArrayView2, Axis};
+use ridgebook_core::{Calibration, Progress};
+use ridgebook_data::{Batch, Blank, Cells, CsvWriter, Encoder, OutputColumn, ReadOptions, Target};
 
+use crate::blanks::widen_for_blanks;
 use crate::error::StageError;
-use crate::predictions::Predictions;
+use crate::fitted_model::{FittedModel, Input};
+use crate::predictions::{Band, Predictions, approximate_column};
 
 /// Everything that `predict` needs.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Model {
     pub encoder: Encoder,
-    pub fitted: KernelModel,
+    pub fitted: FittedModel,
+    pub calibration: Calibration,
 }
 
 /// What [`Model::predict_file`] did.
@@ -25,19 +29,113 @@ pub struct Predicted {
 }
 
 impl Model {
-    /// Whether the fit is a Nyström approximation.
+    /// Whether the fit is an approximation.
     pub fn is_approximate(&self) -> bool {
-        self.fitted.approximate
+        self.fitted.is_approximate()
     }
 
     /// Whether it can give prediction intervals, as a regression with diagnostics can.
     pub fn has_intervals(&self) -> bool {
-        self.fitted.intervals.is_some()
+        self.fitted.has_band() || !self.calibration.intervals.is_empty()
     }
 
     /// Whether it predicts classes.
     pub fn is_classifier(&self) -> bool {
         self.encoder.target.classes().is_some()
+    }
+
+    /// Of two classes, the one that sensitivity and the like refer to.
+    pub fn positive(&self) -> Option<usize> {
+        self.encoder.target.classes().filter(|names| names.len() == 2).map(|_| 1)
+    }
+
+    /// Encoded rows as the model takes them. `blanks` are the cells of `x` that were filled in, in
+    /// order of their rows.
+    pub fn input<'a>(&self, x: ArrayView2<'a, f64>, blanks: &[Blank]) -> Input<'a> {
+        self.fitted.input(x, blanks, &self.encoder.features)
+    }
+
+    /// The predictions for an [`input`](Self::input) with these `blanks`.
+    pub fn predict(
+        &self,
+        input: ArrayView2<f64>,
+        blanks: &[Blank],
+        intervals: bool,
+    ) -> Result<Predictions, StageError> {
+        let scores = self.fitted.scores(input)?;
+        let band = if intervals { self.band(input, blanks, &scores)? } else { None };
+        Ok(Predictions { band, ..self.read(scores) })
+    }
+
+    /// What explanations explain: a column for each quantity, or a probability for each class. A
+    /// model without probabilities gives a score for each class.
+    pub fn respond(&self, input: ArrayView2<f64>) -> Result<Array2<f64>, StageError> {
+        let Predictions { values, probabilities, .. } = self.read(self.fitted.scores(input)?);
+        Ok(match probabilities {
+            Some(probabilities) => probabilities,
+            None if self.positive().is_some() => ndarray::concatenate![Axis(1), -&values, values],
+            None => values,
+        })
+    }
+
+    /// What some of its scores stand for.
+    pub(crate) fn read(&self, scores: Array2<f64>) -> Predictions {
+        Predictions::plain(scores, self.is_classifier())
+    }
+
+    fn band(
+        &self,
+        input: ArrayView2<f64>,
+        blanks: &[Blank],
+        scores: &Array2<f64>,
+    ) -> Result<Option<Band>, StageError> {
+        let intervals = &self.calibration.intervals;
+        if self.fitted.has_band() || intervals.is_empty() {
+            return Ok(self.fitted.band(input)?);
+        }
+        let spreads = self.fitted.spreads(input)?;
+        let mut reaches = [0, 1].map(|side| {
+            Array2::from_shape_fn(scores.dim(), |at @ (_, target)| {
+                let spread = spreads.as_ref().map_or(1.0, |spreads| spreads[at]);
+                intervals[target].reach(scores[at], spread)[side]
+            })
+        });
+        widen_for_blanks(self, input, blanks, scores, &mut reaches)?;
+        if !reaches.iter().flatten().all(|reach| reach.is_finite()) {
+            return Err(ridgebook_core::Error::FarRow.into());
+        }
+        let [below, above] = reaches;
+        Ok(Some(Band { lower: scores - below, upper: scores + above }))
+    }
+
+    /// The columns of a CSV file that follow those of the encoded rows `x`.
+    pub fn columns(&self, predictions: &Predictions, x: ArrayView2<f64>) -> Vec<OutputColumn> {
+        let mut columns = Vec::new();
+        match &self.encoder.target {
+            Target::Classes { names, .. } => {
+                let classes = predictions.classes.iter().flatten().map(|&at| names[at].as_str());
+                columns.push(OutputColumn::text("prediction", classes));
+            }
+            Target::Quantities(quantities) => {
+                let band = predictions.band.iter();
+                let ends = band.flat_map(|band| [("lower", &band.lower), ("upper", &band.upper)]);
+                let parts: Vec<_> =
+                    [("prediction", &predictions.values)].into_iter().chain(ends).collect();
+                for (index, quantity) in quantities.iter().enumerate() {
+                    columns.extend(parts.iter().map(|&(part, values)| {
+                        let name = match quantities.len() {
+                            1 => part.to_owned(),
+                            _ => format!("{}_{part}", quantity.name),
+                        };
+                        OutputColumn::numbers(name, values.column(index).iter().copied())
+                    }));
+                }
+            }
+        }
+        let outside = x.rows().into_iter().map(|row| self.encoder.extrapolated(&row.to_vec()));
+        columns.push(OutputColumn::flags("extrapolated", outside));
+        columns.extend(self.is_approximate().then(|| approximate_column(x.nrows())));
+        columns
     }
 
     /// Streams the rows of `input` to `writer`, each followed by its prediction.
@@ -56,8 +154,8 @@ impl Model {
             let predict = || {
                 let Some(Batch { x, cells, blanks }) = next else { return Ok(None) };
                 let found =
-                    Predictions::new(&self.encoder, &self.fitted, x.view(), &blanks, intervals)?;
-                Ok::<_, StageError>(Some((cells, found.columns(&self.encoder, x.view()))))
+                    self.predict(self.input(x.view(), &blanks).view(), &blanks, intervals)?;
+                Ok::<_, StageError>(Some((cells, self.columns(&found, x.view()))))
             };
             // Writing and reading use one core, so they run while another batch is predicted.
             let write_and_read = || {

@@ -1,20 +1,19 @@
 //! Runs a stage, and gathers everything that it returns.
 
-use ridgebook_core::KernelRidge;
 use ridgebook_data::Dataset;
 use serde::{Deserialize, Serialize};
 
 use crate::error::StageError;
 pub use crate::findings::{Chosen, CsvFile};
 use crate::findings::{Findings, StageReport};
-use crate::fitted::{Fitted, arrays, params};
+use crate::fitted::Fitted;
 use crate::kind::Kind;
-use crate::memory::Overhead;
 pub use crate::method::Method;
 use crate::model::Model;
 use crate::numbers::{NumberPath, Numbers, Real, Value};
 use crate::settings::{Bandwidths, Context, Selection, Stage};
-use crate::stages::StageResult;
+use crate::stages::{StageResult, fit};
+use crate::trained::Trained;
 
 #[derive(Debug, Clone)]
 pub struct Outcome {
@@ -66,6 +65,7 @@ struct RowCounts {
 pub fn run(stage: &Stage, data: &Dataset, context: &Context) -> Result<Outcome, StageError> {
     let job = Job { stage, data, context };
     match stage.kind {
+        Kind::Fit => fit::run(stage, data, context),
         Kind::Ridge => job.report(StageResult::Ridge),
         Kind::Sweep => job.report(StageResult::Sweep),
         Kind::Bridge => job.report(StageResult::Bridge),
@@ -85,20 +85,22 @@ struct Job<'a> {
 impl Job<'_> {
     fn report<R: StageReport>(self, wrap: fn(R) -> StageResult) -> Result<Outcome, StageError> {
         let Self { stage, data, context } = self;
-        let mut params = params(stage, data, context)?;
-        R::adjust(&mut params, data);
-        let overhead = Overhead::new(stage, data, |points| R::bytes(data, points));
-        params.options.memory = context.memory.saturating_sub(overhead.0);
-        let estimator = KernelRidge::new(params)?;
-        overhead.reserve(estimator.memory_needed(&arrays(data)), context)?;
-        let fitted = Fitted::new(&estimator, R::needs_line(data, context), stage, data, context)
-            .map_err(|error| overhead.include(error))?;
+        let fitted = Fitted::new::<R>(stage, data, context)?;
         let mut findings = Findings::of(&fitted);
         let result = R::new(&fitted, &mut findings)?;
-        let tuned = fitted.fit.tuned_by.and_then(|_| fitted.sigma());
-        let model = Model { encoder: data.encoder.clone(), fitted: fitted.fit.model };
+        Ok(Outcome::new(result, wrap, fitted.trained, findings))
+    }
+}
 
-        let Findings { headlines, tables, notes, method, solver, selection } = findings;
+impl Outcome {
+    /// Gathers a stage's `result`, its model and what it has found.
+    pub(crate) fn new<R: Serialize>(
+        result: R,
+        wrap: impl FnOnce(R) -> StageResult,
+        Trained { data, model, .. }: Trained,
+        findings: Findings,
+    ) -> Self {
+        let Findings { headlines, tables, notes, method, solver, selection, tuned } = findings;
         let test = data.test.as_ref().map_or(0, |test| test.len());
         let rows = RowCounts { train: data.train.len(), test, dropped: data.dropped };
         let mut numbers =
@@ -117,7 +119,7 @@ impl Job<'_> {
             Some(Headline { label, value: real(&path)?, standard_error, path })
         };
         let headlines = headlines.into_iter().filter_map(headline).collect();
-        Ok(Outcome {
+        Self {
             result: wrap(result),
             numbers,
             headlines,
@@ -127,6 +129,6 @@ impl Job<'_> {
             tuned,
             model: Some(model),
             tables,
-        })
+        }
     }
 }

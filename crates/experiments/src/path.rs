@@ -2,13 +2,18 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::evaluation::{Diagnostics, Evaluation, HeldOut};
+use crate::evaluation::{Assessment, Diagnostics, Evaluation, HeldOut};
 use crate::numbers::{Keyed, Named, OrUndefined, Real, Reals};
 use crate::settings::Select;
 
 /// One for each numeric target, or one for all classes. Several stand under `targets`, by name.
 #[derive(Debug, Clone)]
-pub struct Targets(pub Vec<TargetPath>);
+pub struct Targets<T = TargetPath>(pub Vec<T>);
+
+/// What a stage reports of one target.
+pub trait OfTarget {
+    fn name(&self) -> &str;
+}
 
 #[derive(Debug, Clone, Serialize)]
 pub struct TargetPath {
@@ -69,13 +74,25 @@ pub struct Line {
     pub unpenalised_penalty: Option<Real>,
 }
 
-impl Serialize for Targets {
+impl OfTarget for TargetPath {
+    fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl OfTarget for Assessment {
+    fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl<T: OfTarget + Serialize> Serialize for Targets<T> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         match &self.0[..] {
             [only] => only.serialize(to),
             all => to.collect_map([(
                 "targets",
-                all.iter().map(|target| (&target.name, target)).collect::<Named<_>>(),
+                all.iter().map(|target| (target.name(), target)).collect::<Named<_>>(),
             )]),
         }
     }

@@ -1,22 +1,19 @@
 //! Reports each target's path and evaluation, with their headlines, tables and remarks.
 
 use ridgebook_core::{Path, PathPoint};
-use ridgebook_data::{CsvWriter, OutputColumn};
+use ridgebook_data::OutputColumn;
 
 use crate::diagnostics::scores::score;
-use crate::diagnostics::{Effects, add_tables, diagnose, warnings};
+use crate::diagnostics::{Effects, HEADLINE_TARGETS, assess};
 use crate::error::StageError;
-use crate::evaluation::{Diagnostics, Evaluation, HeldOut};
-use crate::findings::{CsvFile, Findings};
+use crate::evaluation::{Assessment, HeldOut};
+use crate::findings::Findings;
 use crate::fitted::Fitted;
 use crate::numbers::{Measure, OrUndefined, Real};
 use crate::path::{Line, Selected, Solution, TargetPath, Targets};
 use crate::predictions::Predictions;
 use crate::remarks;
 use crate::settings::Select;
-
-/// The targets that get a headline and warnings of their own.
-const HEADLINE_TARGETS: usize = 4;
 
 /// With `effects` come the diagnostics. `line` gives a target's line at a step of its path, if the
 /// stage reports one.
@@ -26,39 +23,18 @@ pub fn report(
     effects: Option<&Effects>,
     line: impl Fn(usize, usize) -> Option<Line>,
 ) -> Result<Targets, StageError> {
-    let data = fitted.data;
-    let predict = |test: &ridgebook_data::Rows| {
-        Predictions::new(&data.encoder, &fitted.fit.model, test.x.view(), &data.test_blanks, true)
-    };
-    let test = data.test.as_ref().map(predict).transpose()?;
-    let diagnosed = effects.map(|effects| diagnose(fitted, effects, test.as_ref())).transpose()?;
-    let mut diagnosed = diagnosed.into_iter().flatten();
-    let target =
-        |index| target(fitted, index, diagnosed.next(), test.as_ref(), |step| line(index, step));
-    let targets: Vec<TargetPath> = (0..fitted.fit.paths.len()).map(target).collect();
-
     add_path_table(findings, fitted)?;
-    if let (Some(rows), Some(cells), Some(test)) = (&data.test, &data.test_cells, &test) {
-        let mut writer = CsvWriter::new(Vec::new());
-        writer.write_rows(cells, &test.columns(&data.encoder, rows.x.view()))?;
-        findings
-            .tables
-            .push(CsvFile { file: "test_predictions.csv".to_owned(), bytes: writer.finish()? });
-    }
-    let diagnostics: Vec<_> =
-        targets.iter().filter_map(|target| target.diagnostics.as_ref()).collect();
-    if !diagnostics.is_empty() {
-        add_tables(findings, fitted, &diagnostics)?;
-    }
     findings
         .notes
         .extend(remarks::on_lambda(fitted).into_iter().chain(remarks::on_the_error(fitted)));
-    for (index, target) in targets.iter().enumerate().take(HEADLINE_TARGETS) {
-        add_headlines(findings, fitted, target);
-        findings.notes.extend(
-            target.evaluation.iter().flat_map(|evaluation| warnings(fitted, index, evaluation)),
-        );
-    }
+    let judged = fitted.trained.judge()?;
+    let effects = effects.map(Effects::by_target).transpose()?.unwrap_or_default();
+    let assessed = assess(&fitted.trained, judged.as_ref(), findings, effects)?;
+    let test = judged.as_ref().filter(|judged| judged.on == HeldOut::Test).map(|test| &test.model);
+    let target =
+        |(index, assessment)| target(fitted, index, assessment, test, |step| line(index, step));
+    let targets: Vec<TargetPath> = assessed.into_iter().enumerate().map(target).collect();
+    add_headlines(findings, fitted, &targets);
     Ok(Targets(targets))
 }
 
@@ -83,7 +59,7 @@ pub fn solution(fitted: &Fitted, point: &PathPoint) -> Solution {
 fn target(
     fitted: &Fitted,
     index: usize,
-    diagnosed: Option<(Evaluation, Diagnostics)>,
+    Assessment { name, evaluation, diagnostics }: Assessment,
     test: Option<&Predictions>,
     line: impl Fn(usize) -> Option<Line>,
 ) -> TargetPath {
@@ -103,12 +79,11 @@ fn target(
         );
         let tested = fitted.data.test.as_ref().zip(test);
         accuracies
-            .extend(tested.map(|(rows, test)| accuracy(HeldOut::Test, rows, test.scores.view())));
+            .extend(tested.map(|(rows, test)| accuracy(HeldOut::Test, rows, test.values.view())));
     }
     let other_rule = matches!(fitted.stage.select, Select::Gcv | Select::Test) && path.len() > 1;
-    let (evaluation, diagnostics) = diagnosed.unzip();
     TargetPath {
-        name: fitted.target_name(index).to_owned(),
+        name,
         selected_by: fitted.stage.select,
         validation: fitted.validation(),
         selected: Selected {
@@ -123,26 +98,21 @@ fn target(
     }
 }
 
-fn add_headlines(findings: &mut Findings, fitted: &Fitted, target: &TargetPath) {
+/// Adds to the evaluation's headlines, and stands in for them where there is none.
+fn add_headlines(findings: &mut Findings, fitted: &Fitted, targets: &[TargetPath]) {
     let (on, _) = fitted.judged_on();
-    let (measure, name) = match (fitted.classes(), &target.evaluation) {
-        (Some(_), _) => ("accuracy", "accuracy"),
-        (None, Some(_)) => ("RMSE", "rmse"),
-        (None, None) => ("MSE", "mse"),
-    };
-    let key = on.key(name);
-    let path = match target.evaluation {
-        Some(_) => vec!["evaluation", "model", name],
-        None => vec!["selected", &key],
-    };
-    let label = format!("{} {measure}", on.label());
-    if fitted.fit.paths.len() > 1 {
-        let path = [vec!["targets", &target.name], path].concat();
-        return findings.headline(format!("{label} of {}", target.name), &path);
+    let (measure, name) =
+        if fitted.classes().is_some() { ("accuracy", "accuracy") } else { ("MSE", "mse") };
+    for (index, target) in targets.iter().enumerate().take(HEADLINE_TARGETS) {
+        if target.evaluation.is_none() {
+            let label = format!("{} {measure}", on.label());
+            findings.headline_of(&fitted.trained, index, label, &["selected", &on.key(name)]);
+        }
     }
-    findings.headline(label, &path);
-    findings.headline("λ", &["selected", "lambda"]);
-    findings.headline("effective dimension", &["selected", "effective_dimension"]);
+    if targets.len() == 1 {
+        findings.headline("λ", &["selected", "lambda"]);
+        findings.headline("effective dimension", &["selected", "effective_dimension"]);
+    }
 }
 
 fn add_path_table(findings: &mut Findings, fitted: &Fitted) -> Result<(), StageError> {

@@ -3,7 +3,6 @@
 use ridgebook_core::Moments;
 use ridgebook_data::{Feature, FeatureKind, MIN_TEST_GROUPS};
 
-use crate::evaluation::HeldOut;
 use crate::fitted::Fitted;
 use crate::sampling::shown_rows;
 use crate::settings::{Lambda, Origin, Sigma};
@@ -60,7 +59,7 @@ pub fn on_the_error(fitted: &Fitted) -> Option<String> {
         Some(test) if test.x == train.x && test.y == train.y => {
             Some("The test rows are the training rows, so the test error is a training error.")
         }
-        Some(_) => (fitted.is_optimistic(HeldOut::Test))
+        Some(_) => (fitted.trained.saw_test_rows)
             .then_some("The test rows chose the fit, so its test error is optimistic."),
         None if fitted.fit.tuned_by.is_none() && !is_inherited => None,
         // A fifth of so few groups would give a score that is mostly luck.

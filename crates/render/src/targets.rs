@@ -11,33 +11,51 @@ use crate::format::{self, counted, short};
 use crate::section::{Block, Caption, TextTable};
 
 /// Targets that get figures of their own. The rest are in the table.
-const DRAWN_TARGETS: usize = 3;
+pub(crate) const DRAWN_TARGETS: usize = 3;
 const LISTED_TARGETS: usize = 100;
 /// A path this short shows its points, since a line alone would suggest values between them.
 const FEW_POINTS: usize = 12;
 /// The training error falls toward 0. The axis follows it down to this share of the other errors.
 const TRAINING_DEPTH: f64 = 0.1;
 
+/// One of a stage's targets, whatever the model.
+#[derive(Clone, Copy)]
 pub(crate) struct ShownTarget<'a> {
     /// Its place among the stage's targets.
     pub index: usize,
-    pub path: &'a TargetPath,
+    pub name: &'a str,
     /// Whether the fit is linear ridge, like its baseline.
     pub is_linear: bool,
 }
 
-impl<'a> ShownTarget<'a> {
+impl ShownTarget<'_> {
+    /// The name of one of this target's figures: `u_curve`, then `u_curve_2` and so on.
+    pub fn file(&self, name: &str) -> String {
+        if self.index == 0 { name.to_owned() } else { format!("{name}_{}", self.index + 1) }
+    }
+
+    pub fn heading(&self) -> Block {
+        Block::Heading(format!("Target: {}", self.name))
+    }
+}
+
+/// A target with its path of λ.
+pub(crate) struct ShownPath<'a> {
+    pub shown: ShownTarget<'a>,
+    pub path: &'a TargetPath,
+}
+
+impl<'a> ShownPath<'a> {
     pub fn all(targets: &'a Targets, is_linear: bool) -> Vec<Self> {
-        targets.0.iter().enumerate().map(|(index, path)| Self { index, path, is_linear }).collect()
+        let show = |(index, path): (usize, &'a TargetPath)| Self {
+            shown: ShownTarget { index, name: &path.name, is_linear },
+            path,
+        };
+        targets.0.iter().enumerate().map(show).collect()
     }
 
     pub fn selected(&self) -> &Solution {
         &self.path.selected.solution
-    }
-
-    /// The name of one of this target's figures: `u_curve`, then `u_curve_2` and so on.
-    pub fn file(&self, name: &str) -> String {
-        if self.index == 0 { name.to_owned() } else { format!("{name}_{}", self.index + 1) }
     }
 
     fn criterion(&self) -> &'static str {
@@ -51,7 +69,7 @@ impl<'a> ShownTarget<'a> {
 }
 
 /// A few sentences on the chosen λ and on how well the fit predicts.
-pub(crate) fn summary(targets: &[ShownTarget]) -> String {
+pub(crate) fn summary(targets: &[ShownPath]) -> String {
     let [target] = targets else {
         return format!("Each of the {} has a λ of its own.", counted(targets.len(), "target"));
     };
@@ -70,7 +88,7 @@ pub(crate) fn summary(targets: &[ShownTarget]) -> String {
         .path
         .evaluation
         .as_ref()
-        .map(|scores| diagnostics::verdict(scores, target.is_linear));
+        .map(|scores| diagnostics::verdict(scores, target.shown.is_linear));
     let scores = scores.unwrap_or_default();
     format!("{choice}, where the effective dimension is {}. {scores}", short(dimension))
 }
@@ -78,15 +96,15 @@ pub(crate) fn summary(targets: &[ShownTarget]) -> String {
 /// Writes the first few targets in full, each opening with what `lead` writes.
 pub(crate) fn write(
     draft: &mut Draft,
-    targets: &[ShownTarget],
-    lead: impl Fn(&mut Draft, &ShownTarget),
+    targets: &[ShownPath],
+    lead: impl Fn(&mut Draft, &ShownPath),
 ) {
     if targets.len() > 1 {
         draft.table(overview(targets));
     }
     for target in targets.iter().take(DRAWN_TARGETS) {
         if targets.len() > 1 {
-            draft.add(Block::Heading(format!("Target: {}", target.path.name)));
+            draft.add(target.shown.heading());
         }
         lead(draft, target);
         if target.path.path.len() > 1 {
@@ -96,16 +114,16 @@ pub(crate) fn write(
                 target.criterion().replace("generalised cross-validation", "GCV score")
             );
             let caption = Caption::new("Error against the penalty", text);
-            draft.figure(&target.file("u_curve"), caption, || u_curve(target));
+            draft.figure(&target.shown.file("u_curve"), caption, || u_curve(target));
         }
         if let (Some(evaluation), Some(found)) = (&target.path.evaluation, &target.path.diagnostics)
         {
-            diagnostics::write(draft, target, evaluation, found);
+            diagnostics::write(draft, &target.shown, evaluation, found);
         }
     }
 }
 
-fn overview(targets: &[ShownTarget]) -> TextTable {
+fn overview(targets: &[ShownPath]) -> TextTable {
     let validation = format!("{} MSE", format::capitalised(targets[0].path.validation.label()));
     let mut header = vec!["Target", "λ", "Effective dimension", "Training MSE", &validation];
     header.extend(targets[0].selected().test_mse.map(|_| "Test MSE"));
@@ -125,7 +143,7 @@ fn overview(targets: &[ShownTarget]) -> TextTable {
     TextTable::at_most(LISTED_TARGETS, Caption::new("The targets", text), header, rows)
 }
 
-fn u_curve(target: &ShownTarget) -> Drawing {
+fn u_curve(target: &ShownPath) -> Drawing {
     let path = target.path;
     let mut points: Vec<&Solution> = path.path.iter().collect();
     points.sort_by(|a, b| a.lambda.value.total_cmp(&b.lambda.value));

@@ -86,7 +86,7 @@ impl Predict {
         }
         if !(self.no_intervals || model.has_intervals() || model.is_classifier()) {
             lines.push(
-                "The model has no intervals; a `sweep` or a `ridge` with `diagnostics = true` has."
+                "The model has no intervals; a `fit`, `sweep` or `ridge` with `diagnostics = true` has."
                     .to_owned(),
             );
         }

@@ -64,14 +64,18 @@ pub const KEYS: &[Key] = &[
     stage("degree", |e| Ok(Edit::new(e.whole(1..=limits::DEGREE)?, edit::degree)))
         .only(has_kernel)
         .needs("`kernel = \"polynomial\"`", is_polynomial),
-    stage("lambda", |e| Ok(Edit::new(values::lambda(e)?, edit::lambda))),
+    stage("lambda", |e| Ok(Edit::new(values::lambda(e)?, edit::lambda))).only(has_path),
     stage("norm_bound", |e| Ok(Edit::new(Lambda::NormBound(e.positive()?), edit::lambda)))
         .only(|kind| kind == Kind::Ridge),
-    stage("loss", |e| Ok(Edit::new(e.choice(LOSSES)?, |stage, loss| stage.loss = loss))),
-    stage("intercept", |e| Ok(Edit::new(e.flag()?, |stage, on| stage.intercept = on))),
-    stage("standardize", |e| Ok(Edit::new(e.flag()?, edit::standardize))),
-    stage("select", |e| Ok(Edit::new(e.choice(RULES)?, |stage, rule| stage.select = rule))),
+    stage("loss", |e| Ok(Edit::new(e.choice(LOSSES)?, |stage, loss| stage.loss = loss)))
+        .only(has_path),
+    stage("intercept", |e| Ok(Edit::new(e.flag()?, |stage, on| stage.intercept = on)))
+        .only(has_path),
+    stage("standardize", |e| Ok(Edit::new(e.flag()?, edit::standardize))).only(has_path),
+    stage("select", |e| Ok(Edit::new(e.choice(RULES)?, |stage, rule| stage.select = rule)))
+        .only(has_path),
     stage("folds", |e| Ok(Edit::new(e.whole(2..=limits::FOLDS)?, edit::folds)))
+        .only(has_path)
         .needs("`select = \"kfold\"`", |stage| matches!(stage.select, Select::Kfold { .. })),
     stage("solver", |e| Ok(Edit::new(e.choice(SOLVERS)?, |stage, way| stage.solver = way)))
         .only(has_kernel),
@@ -104,7 +108,12 @@ pub fn is_recorded(setting: &str) -> bool {
 }
 
 pub fn has_kernel(kind: Kind) -> bool {
-    kind != Kind::Ridge
+    has_path(kind) && kind != Kind::Ridge
+}
+
+/// Whether the config says how the fit is made. `fit` settles all of that itself.
+fn has_path(kind: Kind) -> bool {
+    kind != Kind::Fit
 }
 
 fn is_polynomial(stage: &Stage) -> bool {

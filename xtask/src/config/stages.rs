@@ -109,6 +109,11 @@ impl<'a> Reader<'a> {
         );
         let written = written(fields, kind, problems);
         let (kind, variants) = (kind?, variants?);
+        if kind == Kind::Fit && parent.is_some() {
+            let problem =
+                "a `fit` learns its own model, and builds on no other; use `dataset` here";
+            problems.add(fields.place.of("model"), problem);
+        }
 
         let base = parent.map_or(Stage::new(kind), |(_, parent)| parent.stage.clone());
         let mut config = StageConfig {
@@ -226,11 +231,15 @@ fn written<'a>(
     for (key, entry) in Section::Stage.written(fields) {
         if let Some(kind) = kind.filter(|&kind| !(key.suits)(kind)) {
             let others = Kind::ALL.into_iter().filter(|&kind| (key.suits)(kind)).map(Kind::name);
+            let advice = match kind {
+                Kind::Fit => "; `fit` learns its own model, so remove this line or change `kind`",
+                _ => "",
+            };
             let (name, kind, others) =
                 (key.name, kind.name(), others.collect::<Vec<_>>().join("`, `"));
             problems.add(
                 &entry.key_at,
-                format!("`{name}` has no effect in a `{kind}` stage, only in `{others}`"),
+                format!("`{name}` has no effect in a `{kind}` stage, only in `{others}`{advice}"),
             );
         } else if let Read::Stage(read) = key.read {
             written.extend(problems.keep(read(entry)).map(|edit| Written { key, entry, edit }));

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use ridgebook_experiments::Kernel;
+use ridgebook_experiments::stages::Kind;
 
 use super::entry::{Checked, Entry, Fields};
 use super::keys::has_kernel;
@@ -78,6 +79,8 @@ pub(super) fn read(
 fn unfit_as_model(stage: &StageConfig) -> Option<&'static str> {
     if stage.variants.len() > 1 {
         Some("compares variants, so it has no one model to build on")
+    } else if stage.kind == Kind::Fit {
+        Some("is a `fit`, whose model has no one kernel to build on")
     } else {
         (!has_kernel(stage.kind)).then_some("fits no kernel to build on")
     }

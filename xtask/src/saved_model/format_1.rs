@@ -21,6 +21,7 @@ pub fn read(payload: &[u8]) -> postcard::Result<ModelFile> {
         files,
         encoder: data::Encoder { features, target: target.migrate(), missing },
         model: model::Model::KernelRidge { predictor, intervals, approximate },
+        calibration: None,
     })
 }
 

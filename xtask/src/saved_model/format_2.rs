@@ -13,4 +13,6 @@ pub struct ModelFile {
     pub files: BTreeMap<String, Option<String>>,
     pub encoder: ridgebook_data::stored::Encoder,
     pub model: ridgebook_core::stored::Model,
+    #[serde(default)]
+    pub calibration: Option<ridgebook_core::stored::Calibration>,
 }

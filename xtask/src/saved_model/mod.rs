@@ -6,6 +6,8 @@ mod format_2;
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
+use ridgebook_core::stored::Calibration;
+use ridgebook_data::Encoder;
 use ridgebook_experiments::Model;
 
 use self::format_2::ModelFile;
@@ -22,12 +24,14 @@ pub struct SavedModel {
     origin: Inputs,
 }
 
-pub fn save(Model { encoder, fitted }: Model, origin: &Inputs) -> Result<Vec<u8>> {
+pub fn save(Model { encoder, fitted, calibration }: Model, origin: &Inputs) -> Result<Vec<u8>> {
     let Inputs { settings, files } = origin.clone();
     let (encoder, model) = (encoder.into(), (&fitted).into());
     // A model can be as large as its data, so no more than two copies exist at a time.
     drop(fitted);
-    let payload = rmp_serde::to_vec_named(&ModelFile { settings, files, encoder, model })?;
+    let file =
+        ModelFile { settings, files, encoder, model, calibration: Some((&calibration).into()) };
+    let payload = rmp_serde::to_vec_named(&file)?;
     Ok(FORMAT.seal(payload))
 }
 
@@ -43,11 +47,14 @@ impl SavedModel {
             Unreadable::Damaged(error.to_string())
         }
         let is_format_1 = bytes.starts_with(format!("{}\n", FORMAT_1.title()).as_bytes());
-        let ModelFile { settings, files, encoder, model } = match is_format_1 {
+        let ModelFile { settings, files, encoder, model, calibration } = match is_format_1 {
             true => format_1::read(FORMAT_1.open(bytes)?).map_err(damaged)?,
             false => rmp_serde::from_slice(FORMAT.open(bytes)?).map_err(damaged)?,
         };
-        let model = Model { encoder: encoder.into(), fitted: model.try_into().map_err(damaged)? };
+        let encoder = Encoder::from(encoder);
+        let calibration = calibration.unwrap_or_else(|| Calibration::within(&model));
+        let calibration = calibration.live(encoder.target.width()).map_err(damaged)?;
+        let model = Model { encoder, fitted: model.try_into().map_err(damaged)?, calibration };
         Ok(Self { model, origin: Inputs { settings, files } })
     }
 

@@ -11,6 +11,7 @@ mod precision;
 mod solutions;
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use ndarray::Array2;
 
@@ -25,10 +26,10 @@ pub use self::solutions::Solutions;
 use crate::choice::Choice;
 use crate::error::Error;
 use crate::holdout::Holdout;
-use crate::intervals::{Calibration, Intervals};
 use crate::kernel::Kernel;
 use crate::planning::Dimensions;
 use crate::progress::Progress;
+use crate::spread::{SampledSpreads, Spread, SpreadInputs};
 use crate::tune::{Rule, Search, tune};
 
 /// Kernel ridge regression with checked parameters. By default it tunes a bandwidth for each
@@ -38,8 +39,8 @@ pub struct KernelRidge(Params);
 
 /// A fitted model, with how it was chosen.
 pub struct Fit {
-    /// The selected fit.
-    pub model: KernelModel,
+    /// The selected fit. It can be as large as the data, so it is shared and not copied.
+    pub model: Arc<KernelModel>,
     /// One value for all features, or one for each. The linear kernel has none.
     pub sigma: Option<Vec<f64>>,
     /// What the search for σ minimised, if there was one.
@@ -55,6 +56,8 @@ pub struct Fit {
     /// The selected fit's held-out residuals, rows by the columns of y. They are kept for classes and
     /// for intervals, where they are defined.
     pub residuals: Option<Array2<f64>>,
+    /// The model's spread at some of those rows, if it has one.
+    pub spreads: Option<SampledSpreads>,
     /// How many values were chosen to make the error on the training rows small.
     pub chosen_values: usize,
     /// The fits at any other λ.
@@ -116,22 +119,22 @@ impl KernelRidge {
         let sigma = (params.kernel != Kernel::Linear).then_some(sigmas);
         let chosen_values = self.chosen_values(sigma.as_deref(), &paths[0]);
         let predictor = factorization.predictor(&selected)?;
-        let calibrate = |residuals: &Array2<f64>| {
+        let spread = || {
             let dimensions = paths.iter().map(|path| path.point().effective_dimension);
-            let calibration = Calibration {
+            let inputs = SpreadInputs {
                 holdout: &holdout,
-                residuals: residuals.view(),
                 lambdas: &selected.iter().map(|choice| choice.lambda).collect::<Vec<_>>(),
                 effective_dimensions: &dimensions.collect::<Vec<_>>(),
-                tuned_values: chosen_values,
+                rows: None,
                 seed: params.options.seed,
             };
-            Intervals::new(data.train.problem(params.intercept), predictor.kernel(), calibration)
+            Spread::new(data.train.problem(params.intercept), predictor.kernel(), inputs)
         };
-        let intervals = residuals.as_ref().filter(|_| !data.classes).map(calibrate).transpose()?;
+        let (spread, spreads) =
+            (residuals.is_some() && !data.classes).then(spread).transpose()?.unzip();
         let approximate = factorization.solver().is_approximate();
         Ok(Fit {
-            model: KernelModel { predictor, intervals, approximate },
+            model: Arc::new(KernelModel { predictor, spread, approximate }),
             scales: family.units.iter().map(|&(_, scale)| scale).collect(),
             eigenvalues: trace.eigenvalues,
             sigma,
@@ -139,6 +142,7 @@ impl KernelRidge {
             paths,
             holdout,
             residuals,
+            spreads,
             chosen_values,
             solutions,
         })

@@ -3,8 +3,8 @@
 use ndarray::{Array2, ArrayView2};
 
 use crate::error::Error;
-use crate::intervals::Intervals;
 use crate::predictor::Predictor;
+use crate::spread::Spread;
 
 /// A fitted kernel ridge model. [`stored`](crate::stored) has its form for saving.
 #[derive(Debug, Clone, PartialEq)]
@@ -12,7 +12,7 @@ pub struct KernelModel {
     /// A function for each column of y.
     pub predictor: Predictor,
     /// Of a regression whose held-out residuals were kept.
-    pub intervals: Option<Intervals>,
+    pub spread: Option<Spread>,
     /// Whether the solver was an approximation.
     pub approximate: bool,
 }
@@ -23,8 +23,8 @@ impl KernelModel {
         self.predictor.predict(x)
     }
 
-    /// Half the width of each prediction's 95% interval, if the model has intervals.
-    pub fn half_widths(&self, x: ArrayView2<f64>) -> Result<Option<Array2<f64>>, Error> {
-        self.intervals.as_ref().map(|intervals| intervals.half_widths(x)).transpose()
+    /// The relative spread of each prediction, if the model has one.
+    pub fn spreads(&self, x: ArrayView2<f64>) -> Result<Option<Array2<f64>>, Error> {
+        self.spread.as_ref().map(|spread| spread.at(x)).transpose()
     }
 }

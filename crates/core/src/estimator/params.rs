@@ -89,7 +89,7 @@ pub struct Params {
     pub standardize: bool,
     /// The error that chooses λ, and among candidates for σ.
     pub select: Select,
-    /// Whether a regression keeps its held-out residuals and calibrates intervals on them.
+    /// Whether a regression keeps what intervals need: its held-out residuals and its spread.
     pub intervals: bool,
     /// How many leading eigenvalues to list.
     pub eigenvalues: usize,

@@ -8,13 +8,13 @@ use super::{
 use crate::error::Error;
 use crate::estimator::KernelModel;
 use crate::expansion::{Expansion, Features};
-use crate::intervals::Spread;
 use crate::kernel::{self, Coordinate, ScaledKernel, Terms};
 use crate::low_rank::CentreFactor;
 use crate::points::Points;
 use crate::predictor;
+use crate::spread::{Spread, SpreadRule};
 
-fn ensure(shapes_agree: bool) -> Result<(), Error> {
+pub(super) fn ensure(shapes_agree: bool) -> Result<(), Error> {
     if shapes_agree { Ok(()) } else { Err(Error::Invalid("the model's shapes do not agree")) }
 }
 
@@ -30,7 +30,7 @@ impl From<&KernelModel> for Model {
         let functions = Functions::new(expansion);
         Self::KernelRidge {
             predictor: Predictor { kernel: Kernel::new(kernel), functions, shortcut },
-            intervals: model.intervals.as_ref().map(Intervals::new),
+            intervals: model.spread.as_ref().map(Intervals::new),
             approximate: model.approximate,
         }
     }
@@ -54,10 +54,10 @@ impl TryFrom<Model> for KernelModel {
             });
         let (expansion, shortcut) =
             (predictor.functions.live(&kernel, count)?, shortcut.transpose()?);
-        let intervals = intervals.map(|intervals| intervals.live(count)).transpose()?;
+        let spread = intervals.map(|intervals| intervals.live(count)).transpose()?;
         Ok(Self {
             predictor: predictor::Predictor { kernel, expansion, shortcut },
-            intervals,
+            spread,
             approximate,
         })
     }
@@ -87,31 +87,31 @@ impl Functions {
 }
 
 impl Intervals {
-    fn new(intervals: &crate::Intervals) -> Self {
-        let (kernel, scales) = (Kernel::new(&intervals.kernel), intervals.scales.clone());
-        match &intervals.spread {
-            Spread::Neighbours { reference, noises } => {
+    pub(crate) fn new(spread: &Spread) -> Self {
+        let (kernel, scales) = (Kernel::new(&spread.kernel), Vec::new());
+        match &spread.rule {
+            SpreadRule::Neighbours { reference, noises } => {
                 let (reference, noises) = (Matrix::of_points(reference), noises.clone());
                 Self::Neighbours { kernel, reference, noises, scales }
             }
-            Spread::Leverage { degree, shares } => {
+            SpreadRule::Leverage { degree, shares } => {
                 Self::Leverage { kernel, degree: *degree, shares: shares.clone(), scales }
             }
         }
     }
 
-    fn live(self, count: usize) -> Result<crate::Intervals, Error> {
+    /// The spread of `count` functions.
+    pub(crate) fn live(self, count: usize) -> Result<Spread, Error> {
         match self {
-            Self::Neighbours { kernel, reference, noises, scales } => {
-                ensure(noises.len() == count && scales.len() == count)?;
+            Self::Neighbours { kernel, reference, noises, .. } => {
+                ensure(noises.len() == count)?;
                 let kernel = kernel.live()?;
-                let spread = Spread::Neighbours { reference: reference.points(&kernel)?, noises };
-                Ok(crate::Intervals { kernel, spread, scales })
+                let rule = SpreadRule::Neighbours { reference: reference.points(&kernel)?, noises };
+                Ok(Spread { kernel, rule })
             }
-            Self::Leverage { kernel, degree, shares, scales } => {
-                ensure(shares.len() == count && scales.len() == count)?;
-                let spread = Spread::Leverage { degree, shares };
-                Ok(crate::Intervals { kernel: kernel.live()?, spread, scales })
+            Self::Leverage { kernel, degree, shares, .. } => {
+                ensure(shares.len() == count)?;
+                Ok(Spread { kernel: kernel.live()?, rule: SpreadRule::Leverage { degree, shares } })
             }
         }
     }

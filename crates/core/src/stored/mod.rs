@@ -6,11 +6,14 @@
 
 #![expect(missing_docs, reason = "the fields mirror the live types, which explain them")]
 
+mod calibration;
 mod convert;
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+
+pub use self::calibration::Calibration;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -76,7 +79,7 @@ pub enum BaseKernel {
     Linear,
 }
 
-/// Half-widths of a scale for each function, times a spread.
+/// A model's spread. A file without a [`Calibration`] has `scales`, which make half-widths of it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Intervals {

@@ -96,7 +96,7 @@ fn bad_shapes_are_errors() {
     }
     let model = fit(Params::default(), &good).unwrap().model;
     assert_eq!(model.predict(wide.view()), Err(Error::Width { expected: 2, found: 3 }));
-    assert_eq!(model.half_widths(wide.view()), Err(Error::Width { expected: 2, found: 3 }));
+    assert_eq!(model.spreads(wide.view()), Err(Error::Width { expected: 2, found: 3 }));
     assert!(matches!(model.predict((&x * f64::NAN).view()), Err(Error::Invalid(_))));
     assert_eq!(model.predict(empty.view()).unwrap().dim(), (0, 2));
 }
@@ -126,11 +126,11 @@ fn a_fit_stops_at_whichever_step_it_is_cancelled() {
 fn a_model_comes_back_whole_from_its_stored_form() {
     for (params, Case { x, y, .. }) in every_route() {
         let model = fit(params, &Data::new(x.view(), y.view())).unwrap().model;
-        let text = serde_json::to_string(&stored::Model::from(&model)).unwrap();
+        let text = serde_json::to_string(&stored::Model::from(&*model)).unwrap();
         let open = |text: &str| {
             KernelModel::try_from(serde_json::from_str::<stored::Model>(text).unwrap())
         };
-        assert_eq!(open(&text).unwrap(), model);
+        assert_eq!(open(&text).unwrap(), *model);
         assert!(open(&text.replacen("\"rows\":", "\"rows\":1", 1)).is_err());
     }
 }

@@ -2,11 +2,12 @@
 
 use ndarray::{ArrayView1, ArrayView2};
 use ridgebook_core::Precision;
-use ridgebook_data::Rows;
+use ridgebook_data::{Rows, Target};
 
-use crate::evaluation::Scores;
+use crate::evaluation::{Evaluation, Scores};
 use crate::numbers::{Estimate, Measure, Real};
-use crate::predictions::class_of;
+use crate::predictions::{Band, Predictions, class_of};
+use crate::trained::Judged;
 
 /// The weighted mean of `value` over the rows, and its standard error.
 pub fn mean_over(rows: &Rows, value: impl Fn(usize) -> f64) -> [f64; 2] {
@@ -50,10 +51,53 @@ pub fn score(rows: &Rows, scores: ArrayView2<f64>, precision: Precision) -> Real
     accuracy_or_mse(rows, mean, precision)
 }
 
-/// `scores` has all the columns of y. Of a regression, that of `target` is scored.
+/// What a row's prediction costs: its squared error, or for classes whether it is wrong.
+pub fn row_loss(rows: &Rows, predictions: &Predictions, target: usize, row: usize) -> f64 {
+    match rows.classes.as_ref().zip(predictions.classes.as_ref()) {
+        Some((observed, predicted)) => f64::from(observed[row] != predicted[row]),
+        None => (rows.y[[row, target]] - predictions.values[[row, target]]).powi(2),
+    }
+}
+
+/// The scores of the target at `index`, beside the baselines'. It needs the linear one.
+pub fn evaluate(
+    judged: &Judged,
+    target: &Target,
+    index: usize,
+    precision: Precision,
+) -> Option<Evaluation> {
+    let Judged { on, optimistic, rows, model, linear, constant } = judged;
+    let coverage = |band: &Band| {
+        let is_inside = |row: usize| {
+            let slack = precision.noise(model.values[[row, index]]);
+            (band.lower[[row, index]] - slack..=band.upper[[row, index]] + slack)
+                .contains(&rows.y[[row, index]])
+        };
+        Real::share(mean_over(rows, |row| f64::from(is_inside(row)))[0])
+    };
+    let confusion = || {
+        let (names, predicted) = (target.classes()?, model.classes.as_ref()?);
+        let mut counts = vec![vec![0; names.len()]; names.len()];
+        for (&observed, &predicted) in rows.classes.as_ref()?.iter().zip(predicted) {
+            counts[observed][predicted] += 1;
+        }
+        Some(names.iter().zip(counts).collect())
+    };
+    Some(Evaluation {
+        on: *on,
+        optimistic: *optimistic,
+        linear: all_scores(rows, linear.as_ref()?, index, precision),
+        model: all_scores(rows, model, index, precision),
+        constant: all_scores(rows, constant, index, precision),
+        coverage: model.band.as_ref().map(coverage),
+        confusion: confusion(),
+    })
+}
+
+/// The scores of some `predictions` for `rows`. Of a regression, those of `target`.
 pub fn all_scores(
     rows: &Rows,
-    scores: ArrayView2<f64>,
+    predictions: &Predictions,
     target: usize,
     precision: Precision,
 ) -> Scores {
@@ -62,11 +106,11 @@ pub fn all_scores(
         standard_error: real(pair[1]),
     };
     if rows.classes.is_some() {
-        let hits = mean_over(rows, |row| hit_or_squared_error(rows, row, scores.row(row)));
+        let hits = mean_over(rows, |row| 1.0 - row_loss(rows, predictions, target, row));
         return Scores::Classes { accuracy: estimate(hits, &Real::share) };
     }
     let observed = rows.y.column(target);
-    let error = |row: usize| observed[row] - scores[[row, target]];
+    let error = |row: usize| observed[row] - predictions.values[[row, target]];
     let ([mse, mse_se], [centre, _]) =
         (mean_over(rows, |row| error(row).powi(2)), mean_over(rows, |row| observed[row]));
     let (rmse, [variance, _]) =
@@ -90,14 +134,4 @@ pub fn all_scores(
         mae: estimate(mean_over(rows, |row| error(row).abs()), &as_error),
         r2,
     }
-}
-
-/// For each observed class of `count`, its rows by predicted class.
-pub fn confusion(classes: &[usize], scores: ArrayView2<f64>, count: usize) -> Vec<Vec<usize>> {
-    let mut confusion = vec![vec![0; count]; count];
-    classes
-        .iter()
-        .zip(scores.rows())
-        .for_each(|(&class, scores)| confusion[class][class_of(scores)] += 1);
-    confusion
 }

@@ -1,26 +1,42 @@
-//! The effect curves and the worst rows of every target, as CSV files.
+//! The test predictions, the effect curves and the worst rows, as CSV files.
 
-use ridgebook_data::OutputColumn;
+use ridgebook_data::{CsvWriter, OutputColumn};
 
 use crate::error::StageError;
 use crate::evaluation::{Diagnostics, Effect};
-use crate::findings::Findings;
-use crate::fitted::Fitted;
+use crate::findings::{CsvFile, Findings};
+use crate::predictions::Predictions;
+use crate::trained::Trained;
+
+/// Adds the test rows as their file spells them, with their `predictions`, if there are any.
+pub fn add_test_predictions(
+    findings: &mut Findings,
+    trained: &Trained,
+    predictions: &Predictions,
+) -> Result<(), StageError> {
+    if let (Some(rows), Some(cells)) = (&trained.data.test, &trained.data.test_cells) {
+        let mut writer = CsvWriter::new(Vec::new());
+        writer.write_rows(cells, &trained.model.columns(predictions, rows.x.view()))?;
+        let file = "test_predictions.csv".to_owned();
+        findings.tables.push(CsvFile { file, bytes: writer.finish()? });
+    }
+    Ok(())
+}
 
 pub fn add_tables(
     findings: &mut Findings,
-    fitted: &Fitted,
+    trained: &Trained,
     diagnostics: &[&Diagnostics],
 ) -> Result<(), StageError> {
     let named =
-        || (0..).map(|target| fitted.target_name(target)).take(diagnostics.len()).zip(diagnostics);
+        || (0..).map(|target| trained.target_name(target)).take(diagnostics.len()).zip(diagnostics);
     let mut points = Vec::new();
     for (name, diagnostics) in named() {
         for Effect { position, axis, curves, .. } in &diagnostics.effects {
-            let feature = &fitted.data.encoder.features[*position];
+            let feature = &trained.data.encoder.features[*position];
             for (layer, curve) in curves.iter().enumerate() {
                 // The one curve of two classes is that of the second.
-                let of = fitted
+                let of = trained
                     .classes()
                     .map_or(name, |names| &names[layer + names.len() - curves.len()]);
                 points.extend(

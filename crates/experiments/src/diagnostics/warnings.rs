@@ -1,27 +1,30 @@
 //! What the scores say against a fit, for a reader who would see only its headline.
 
-use crate::evaluation::{Evaluation, Scores};
-use crate::fitted::Fitted;
+use ridgebook_core::Kernel;
 
-pub fn warnings(fitted: &Fitted, target: usize, evaluation: &Evaluation) -> Vec<String> {
-    let of = if fitted.fit.paths.len() > 1 {
-        format!(" of {}", fitted.target_name(target))
+use crate::evaluation::{Evaluation, Scores};
+use crate::kind::Kind;
+use crate::trained::Trained;
+
+pub fn warnings(trained: &Trained, target: usize, evaluation: &Evaluation) -> Vec<String> {
+    let of = if trained.target_count() > 1 {
+        format!(" of {}", trained.target_name(target))
     } else {
         String::new()
     };
     let mut notes = Vec::new();
-    let noise = fitted.fit.paths[target].point().precision.noise(0.0);
+    let noise = trained.precisions[target].noise(0.0);
     let is_clearly_better = |scores: &Scores| {
         let ([own, own_se], [other, other_se]) = (error(&evaluation.model), error(scores));
         own - other > 2.0 * own_se.hypot(other_se) + noise
     };
-    // Without a bandwidth, the fit is linear ridge itself.
-    let linear = fitted.fit.sigma.is_some().then_some(("Linear ridge", &evaluation.linear));
+    let is_linear = trained.stage.kind == Kind::Ridge || trained.stage.kernel == Kernel::Linear;
+    let linear = (!is_linear).then_some(("Linear ridge", &evaluation.linear));
     let mut baselines = linear.into_iter().chain([("A constant", &evaluation.constant)]);
     if let Some((name, _)) = baselines.find(|(_, scores)| is_clearly_better(scores)) {
         notes.push(format!("{name} has a clearly lower {} error{of}.", evaluation.on.label()));
     }
-    let Some(test) = &fitted.data.test else { return notes };
+    let Some(test) = &trained.data.test else { return notes };
     // Three standard errors below 95%, and no small miss however many the rows.
     let least = 0.95 - (3.0 * (0.95 * 0.05 / test.len() as f64).sqrt()).max(0.05);
     if let Some(coverage) = evaluation.coverage.filter(|coverage| coverage.value < least) {
@@ -29,7 +32,7 @@ pub fn warnings(fitted: &Fitted, target: usize, evaluation: &Evaluation) -> Vec<
         notes.push(format!("The 95% intervals{of} cover only {percent:.0}% of the test rows."));
     }
     let outside =
-        test.x.rows().into_iter().filter(|x| fitted.data.encoder.extrapolated(&x.to_vec()));
+        test.x.rows().into_iter().filter(|x| trained.data.encoder.extrapolated(&x.to_vec()));
     if let Some(last) = notes.last_mut()
         && 2 * outside.count() > test.len()
     {

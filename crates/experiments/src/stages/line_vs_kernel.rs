@@ -5,12 +5,13 @@ use ridgebook_core::{Holdout, Predictor, Problem, logistic};
 use ridgebook_data::Dataset;
 use serde::Serialize;
 
+use crate::baseline::LinearBaseline;
 use crate::canvas::{Canvas, Framing};
 use crate::diagnostics::scores::score;
 use crate::error::StageError;
 use crate::evaluation::HeldOut;
 use crate::findings::{Chosen, Findings, StageReport};
-use crate::fitted::{Fitted, LinearRidge, observations, unseen_scores};
+use crate::fitted::{Fitted, observations, unseen_scores};
 use crate::numbers::{Keyed, Real};
 use crate::remarks;
 use crate::settings::Context;
@@ -60,7 +61,7 @@ impl StageReport for LineVsKernel {
     fn new(fitted: &Fitted, findings: &mut Findings) -> Result<Self, StageError> {
         let (train, precision) = (&fitted.data.train, fitted.precision());
         let (BestLine { line, on, unseen: [line_unseen, kernel_unseen] }, measure, label) =
-            match &fitted.linear {
+            match &fitted.trained.linear {
                 None => (on_classes(fitted)?, "accuracy", "accuracy"),
                 Some(line) => (on_a_quantity(fitted, line)?, "mse", "MSE"),
             };
@@ -98,14 +99,14 @@ impl StageReport for LineVsKernel {
     }
 }
 
-fn on_a_quantity(fitted: &Fitted, line: &LinearRidge) -> Result<BestLine, StageError> {
+fn on_a_quantity(fitted: &Fitted, line: &LinearBaseline) -> Result<BestLine, StageError> {
     let kernel_unseen = match unseen_scores(&fitted.fit, fitted.data)? {
         None if fitted.selected().held_out_mse.is_some() => {
             Some(refitted(fitted, &fitted.fit.holdout)?)
         }
         known => known,
     };
-    let unseen = [line.unseen.clone(), kernel_unseen];
+    let unseen = [line.unseen.as_ref().map(|unseen| unseen.values.clone()), kernel_unseen];
     Ok(BestLine { line: line.predictor.clone(), on: fitted.judged_on().0, unseen })
 }
 

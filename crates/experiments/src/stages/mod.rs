@@ -2,6 +2,7 @@
 
 pub mod assemble;
 pub mod bridge;
+pub mod fit;
 pub mod line_vs_kernel;
 pub mod ridge;
 pub mod shrink;
@@ -13,6 +14,7 @@ pub use crate::kind::Kind;
 /// A stage's typed result. Each `picture` in it is absent when `figures = false`.
 #[derive(Debug, Clone)]
 pub enum StageResult {
+    Fit(fit::BestFit),
     Ridge(ridge::Ridge),
     Sweep(sweep::Sweep),
     Bridge(bridge::Bridge),

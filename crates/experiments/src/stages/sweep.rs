@@ -1,6 +1,6 @@
 //! Kernel ridge regression along a path of λ.
 
-use ridgebook_core::{Intervals, Kernel, Params, PathPoint, Precision};
+use ridgebook_core::{Kernel, Params, PathPoint, Precision};
 use ridgebook_data::Dataset;
 use serde::Serialize;
 
@@ -117,16 +117,18 @@ fn picture(fitted: &Fitted, canvas: Canvas) -> Result<SweepPicture, StageError> 
     };
     let mut fields = canvas.fields(&[&lambdas[..], &[fitted.selected().lambda]].concat())?;
     let selected = fields.swap_remove(lambdas.len());
-    let band = |intervals: &Intervals| -> Result<_, StageError> {
-        let halves = canvas.evaluate(1, |nodes| Ok(intervals.half_widths(nodes)?))?;
-        Ok(selected.layers[0]
-            .iter()
-            .zip(&halves[0].layers[0])
-            .map(|(y, half)| (y - half, y + half))
-            .collect())
+    let model = &fitted.trained.model;
+    let band = || -> Result<_, StageError> {
+        let mut ends = Vec::new();
+        for nodes in canvas.nodes(240) {
+            let band = model.predict(nodes.view(), &[], true)?.band;
+            ends.extend(band.iter().flat_map(|band| {
+                (0..nodes.nrows()).map(|node| (band.lower[[node, 0]], band.upper[[node, 0]]))
+            }));
+        }
+        Ok(ends)
     };
-    let interval =
-        fit.model.intervals.as_ref().filter(|_| canvas.view.up.is_none()).map(band).transpose()?;
+    let interval = (model.has_intervals() && canvas.view.up.is_none()).then(band).transpose()?;
     let frames = points_at(fitted, &lambdas)?.into_iter().zip(fields).map(frame).collect();
     Ok(SweepPicture { view: canvas.view, frames, selected, interval })
 }

@@ -16,11 +16,8 @@ pub(super) fn write(draft: &mut Draft, target: &ShownTarget, found: &Diagnostics
     if rows.is_empty() {
         return;
     }
-    let text = format!(
-        "The training rows with the largest {} error, the worst first, by their line in the data \
-         file. Check these for mistakes.",
-        target.path.validation.label()
-    );
+    let text = "The training rows with the largest held-out error, the worst first, by their line in \
+                the data file. Check these for mistakes.";
     let caption = Caption::new("The hardest rows", text);
     match &found.response {
         Response::Quantity { label } => {

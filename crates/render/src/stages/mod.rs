@@ -2,6 +2,7 @@
 
 mod assemble;
 mod bridge;
+mod fit;
 mod line_vs_kernel;
 mod ridge;
 mod shrink;
@@ -15,6 +16,7 @@ use crate::draft::Draft;
 
 pub(crate) fn write(draft: &mut Draft, result: &StageResult) {
     match result {
+        StageResult::Fit(result) => fit::write(draft, result),
         StageResult::Ridge(result) => ridge::write(draft, result),
         StageResult::Sweep(result) => sweep::write(draft, result),
         StageResult::Bridge(result) => bridge::write(draft, result),

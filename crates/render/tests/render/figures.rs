@@ -12,6 +12,7 @@ use crate::study::{self, Column, column, dates, levels, numbers, svgs};
 /// The files that every stage of a kind must draw.
 fn promised(kind: Kind) -> &'static [&'static str] {
     match kind {
+        Kind::Fit => &[],
         Kind::Ridge => &["objective.png"],
         Kind::Sweep => &["fit.png", "knob.gif", "eviction.gif"],
         Kind::Bridge => &["bridge.png", "bill.png"],
@@ -164,7 +165,7 @@ fn without_figures_a_stage_still_has_its_section() {
 fn a_nystrom_fit_is_labelled_on_every_figure_and_in_the_report() {
     let features = [numbers("x", 0)];
     let data = study::load(&features, &[numbers("y", 9)]);
-    for kind in Kind::ALL.into_iter().filter(|&kind| kind != Kind::Ridge) {
+    for kind in Kind::ALL.into_iter().filter(|kind| ![Kind::Ridge, Kind::Fit].contains(kind)) {
         let stage =
             Stage { solver: SolverChoice::Nystrom, centers: 12, ..study::stage(kind, &features) };
         let mut outcome = study::outcome(&stage, &data);

@@ -8,10 +8,10 @@ use ridgebook_experiments::stages::ridge::Ridge;
 use self::solutions::CoefficientPath;
 use crate::draft::Draft;
 use crate::format::significant;
-use crate::targets::{self, ShownTarget};
+use crate::targets::{self, ShownPath};
 
 pub(super) fn write(draft: &mut Draft, ridge: &Ridge) {
-    let targets = ShownTarget::all(&ridge.targets, true);
+    let targets = ShownPath::all(&ridge.targets, true);
     let mut summary = targets::summary(&targets);
     let first = CoefficientPath::of(targets[0].path);
     if targets.len() == 1 && first.has_few_coefficients() {
@@ -20,9 +20,9 @@ pub(super) fn write(draft: &mut Draft, ridge: &Ridge) {
     }
     draft.open("Linear ridge regression", summary);
     targets::write(draft, &targets, |draft, target| {
-        if let Some(picture) = ridge.pictures.get(target.index) {
+        if let Some(picture) = ridge.pictures.get(target.shown.index) {
             let caption = objective::caption(picture);
-            draft.figure(&target.file("objective"), caption, || objective::draw(picture));
+            draft.figure(&target.shown.file("objective"), caption, || objective::draw(picture));
         }
         draft.table(CoefficientPath::of(target.path).table());
     });

@@ -11,13 +11,13 @@ use crate::chart::{FitPanel, KeyEntry, describe_view, page, record};
 use crate::draft::Draft;
 use crate::format::at_lambda;
 use crate::section::{Block, Caption};
-use crate::targets::{self, ShownTarget};
+use crate::targets::{self, ShownPath};
 
 pub(super) fn write(draft: &mut Draft, sweep: &Sweep) {
-    let targets = ShownTarget::all(&sweep.targets, false);
+    let targets = ShownPath::all(&sweep.targets, false);
     draft.open("Kernel ridge regression along a path of λ", targets::summary(&targets));
     targets::write(draft, &targets, |draft, target| {
-        if let (0, Some(picture)) = (target.index, &sweep.picture) {
+        if let (0, Some(picture)) = (target.shown.index, &sweep.picture) {
             pictures(draft, sweep, picture, target.selected().lambda.value);
         }
     });

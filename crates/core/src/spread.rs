@@ -1,9 +1,8 @@
-//! 95% prediction intervals: a spread that grows away from the data, scaled by held-out residuals.
+//! A relative spread that grows away from the data, which a calibration scales into intervals.
 //!
-//! Under a stationary kernel the spread is the Gaussian-process deviation given a query's nearest
-//! training rows, which costs O(n) where the exact one costs O(n²). Under a dot-product kernel it is
-//! the leverage of a fit with uncorrelated features. Either way the scale is the conformal quantile
-//! of |residual| / spread, so coverage does not rest on the spread being right.
+//! Under a stationary kernel it is the Gaussian-process deviation given a query's nearest training
+//! rows, which costs O(n) where the exact one costs O(n²). Under a dot-product kernel it is the
+//! leverage of a fit with uncorrelated features.
 
 use faer::Mat;
 use ndarray::{Array2, ArrayView2, Axis};
@@ -19,132 +18,106 @@ use crate::predictor::finite;
 use crate::problem::Problem;
 use crate::random::{Purpose, Stream};
 
-const COVERAGE: f64 = 0.95;
 const NEIGHBOURS: usize = 16;
 /// The most training rows that are searched for neighbours.
 const REFERENCE_ROWS: usize = 10_000;
-/// The fewest and the most rows that set the scale. Wide rows are slow to compare, and get fewer.
+/// The fewest and the most rows that calibrate. Wide rows are slow to compare, and get fewer.
 const CALIBRATION_ROWS: (usize, usize) = (1_500, 5_000);
 const CALIBRATION_TERMS: usize = 4_000_000_000;
 
-/// What is known about the fits that get intervals.
+/// What is known about the fits that get a spread.
 #[derive(Debug, Clone, Copy)]
-pub struct Calibration<'a> {
+pub struct SpreadInputs<'a> {
     /// The groups that were held out.
     pub holdout: &'a Holdout,
-    /// The held-out residuals, rows by functions.
-    pub residuals: ArrayView2<'a, f64>,
     /// Each function's λ.
     pub lambdas: &'a [f64],
     /// Each function's effective dimension.
     pub effective_dimensions: &'a [f64],
-    /// How many values were chosen to make these same residuals small.
-    pub tuned_values: usize,
+    /// The rows that may calibrate, if not all.
+    pub rows: Option<&'a [usize]>,
     /// Decides the samples that stand for a large data set.
     pub seed: u64,
 }
 
-/// The half-widths of 95% prediction intervals for some fitted functions.
+/// How far the errors of some fitted functions spread at a row, up to a factor.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Intervals {
+pub struct Spread {
     pub(crate) kernel: ScaledKernel,
-    pub(crate) spread: Spread,
-    pub(crate) scales: Vec<f64>,
+    pub(crate) rule: SpreadRule,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Spread {
+pub(crate) enum SpreadRule {
     /// `noises` holds each function's λ per unit of weight.
     Neighbours { reference: Points, noises: Vec<f64> },
     /// `shares` holds each function's effective dimension per row.
     Leverage { degree: u32, shares: Vec<f64> },
 }
 
-impl Intervals {
-    /// Calibrates intervals for fits of `problem` under `kernel`.
+/// The spread at a sample of the training rows, each as if its group were absent.
+#[derive(Debug, Clone, PartialEq)]
+pub struct SampledSpreads {
+    /// Positions among the training rows.
+    pub rows: Vec<usize>,
+    /// Those rows by functions.
+    pub values: Array2<f64>,
+}
+
+impl Spread {
+    /// The spread of fits of `problem` under `kernel`, and its values at rows that were held out.
     pub fn new(
         problem: Problem,
         kernel: &ScaledKernel,
-        calibration: Calibration,
-    ) -> Result<Self, Error> {
+        inputs: SpreadInputs,
+    ) -> Result<(Self, SampledSpreads), Error> {
         problem.check()?;
-        let (count, functions) = (problem.x.nrows(), calibration.lambdas.len());
-        if calibration.residuals.dim() != (count, functions)
-            || (calibration.holdout.row_count(), calibration.effective_dimensions.len())
-                != (count, functions)
+        let SpreadInputs { holdout, lambdas, effective_dimensions, rows, seed } = inputs;
+        let count = problem.x.nrows();
+        if (holdout.row_count(), effective_dimensions.len()) != (count, lambdas.len())
+            || rows.is_some_and(|rows| rows.iter().any(|&row| row >= count))
         {
-            return Err(Error::Invalid("a calibration needs a residual for each row and function"));
+            return Err(Error::Invalid("a spread needs the rows and the functions of its fit"));
         }
-        let weight = |row: usize| problem.weights.map_or(1.0, |weights| weights[row]);
-        let mut rows =
-            Stream::new(calibration.seed, Purpose::Calibration).choose(count, REFERENCE_ROWS);
-        let x = problem.x.select(Axis(0), &rows);
-
-        let (kernel, spread) = if kernel.terms.is_stationary() {
-            let mean_weight = (0..count).map(weight).sum::<f64>() / count as f64;
-            let noises = calibration
-                .lambdas
-                .iter()
-                .map(|lambda| (lambda / mean_weight).max(1e-10))
-                .collect();
-            (kernel.clone(), Spread::Neighbours { reference: kernel.map.apply(x.view())?, noises })
+        let sample = |count| Stream::new(seed, Purpose::Calibration).choose(count, REFERENCE_ROWS);
+        let searched = sample(count);
+        let spread = if kernel.terms.is_stationary() {
+            let mean_weight = problem.weights.map_or(1.0, |w| w.iter().sum::<f64>() / count as f64);
+            let noises = lambdas.iter().map(|lambda| (lambda / mean_weight).max(1e-10)).collect();
+            let reference = kernel.map.apply(problem.x.select(Axis(0), &searched).view())?;
+            Self { kernel: kernel.clone(), rule: SpreadRule::Neighbours { reference, noises } }
         } else {
             let degrees = kernel.terms.0.iter().map(|term| match term.kernel {
                 Kernel::Polynomial { degree, .. } => degree,
                 _ => 1,
             });
             let degree = degrees.max().unwrap_or(1);
-            let shares =
-                calibration.effective_dimensions.iter().map(|p| p / count as f64).collect();
+            let shares = effective_dimensions.iter().map(|p| p / count as f64).collect();
             let moments = Moments::of(problem.x, problem.weights);
-            (
-                ScaledKernel::standardized(Kernel::Linear, 1.0, &moments),
-                Spread::Leverage { degree, shares },
-            )
+            let kernel = ScaledKernel::standardized(Kernel::Linear, 1.0, &moments);
+            Self { kernel, rule: SpreadRule::Leverage { degree, shares } }
         };
 
-        let labels = calibration.holdout.labels();
-        let labels: Vec<usize> = rows.iter().map(|&row| labels[row]).collect();
-        rows.truncate((CALIBRATION_TERMS / x.len()).clamp(CALIBRATION_ROWS.0, CALIBRATION_ROWS.1));
-        let queries = kernel.map.apply(x.slice_axis(Axis(0), (..rows.len()).into()))?;
-        let spreads =
-            spread.at(&kernel.terms, &queries, |query, other| labels[query] != labels[other]);
-        // Akaike's allowance for errors that were themselves minimised.
-        let tuned =
-            (calibration.tuned_values as f64 / calibration.holdout.groups().len() as f64).min(0.5);
-        let optimism = ((1.0 + tuned) / (1.0 - tuned)).sqrt();
-        let scale = |function: usize| {
-            let ratio = |(i, &row): (usize, &usize)| {
-                (calibration.residuals[[row, function]].abs() / spreads[[i, function]], weight(row))
-            };
-            optimism * conformal_quantile(rows.iter().enumerate().map(ratio).collect())
+        let mut rows = match rows {
+            Some(rows) => sample(rows.len()).into_iter().map(|at| rows[at]).collect(),
+            None => searched.clone(),
         };
-        Ok(Self { scales: (0..functions).map(scale).collect(), kernel, spread })
+        let terms = searched.len() * problem.x.ncols();
+        rows.truncate((CALIBRATION_TERMS / terms).clamp(CALIBRATION_ROWS.0, CALIBRATION_ROWS.1));
+        let labels = holdout.labels();
+        let queries = spread.kernel.map.apply(problem.x.select(Axis(0), &rows).view())?;
+        let usable = |query: usize, other: usize| labels[rows[query]] != labels[searched[other]];
+        let values = spread.rule.at(&spread.kernel.terms, &queries, usable);
+        Ok((spread, SampledSpreads { rows, values }))
     }
 
     /// Rows by functions.
-    pub fn half_widths(&self, x: ArrayView2<f64>) -> Result<Array2<f64>, Error> {
-        let spreads = self.spread.at(&self.kernel.terms, &self.kernel.map.apply(x)?, |_, _| true);
-        finite(spreads * ndarray::aview1(&self.scales))
+    pub fn at(&self, x: ArrayView2<f64>) -> Result<Array2<f64>, Error> {
+        finite(self.rule.at(&self.kernel.terms, &self.kernel.map.apply(x)?, |_, _| true))
     }
 }
 
-/// The weighted quantile that a new row stays under with probability [`COVERAGE`].
-fn conformal_quantile(mut ratios: Vec<(f64, f64)>) -> f64 {
-    ratios.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (count, total) = (ratios.len() as f64, ratios.iter().map(|ratio| ratio.1).sum::<f64>());
-    let level = COVERAGE * (count + 1.0) / count;
-    let mut seen = 0.0;
-    let reached = ratios.iter().find(|(_, weight)| {
-        seen += weight;
-        seen >= level * total
-    });
-    // Under 19 rows even the largest falls short. Normal errors say by about how much.
-    let shortfall = (20f64.ln() / (count + 1.0).ln()).max(1.0);
-    reached.map_or_else(|| shortfall * ratios.last().map_or(0.0, |ratio| ratio.0), |ratio| ratio.0)
-}
-
-impl Spread {
+impl SpreadRule {
     /// Queries by functions. `usable` says whether a query may lean on a reference row.
     fn at(
         &self,
@@ -238,30 +211,4 @@ fn deviations(terms: &Terms, near: &Points, query: &[f64], noises: &[f64]) -> Ve
         deviations.push((noise + (terms.diagonal(query) - explained).max(0.0)).sqrt());
     }
     deviations
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn ranks(count: u32) -> Vec<(f64, f64)> {
-        (1..=count).rev().map(|rank| (f64::from(rank), 1.0)).collect()
-    }
-
-    #[test]
-    fn the_conformal_quantile_is_the_order_statistic_of_its_definition() {
-        // The ⌈0.95 (n + 1)⌉-th smallest of n.
-        for count in 19..400 {
-            let rank = (95 * (count + 1_u32)).div_ceil(100);
-            assert_eq!(conformal_quantile(ranks(count)), f64::from(rank), "{count} rows");
-        }
-    }
-
-    #[test]
-    fn a_heavy_row_carries_the_quantile_and_few_rows_widen_it() {
-        let mut heavy = ranks(100);
-        heavy[50].1 = 1e4;
-        assert_eq!(conformal_quantile(heavy), 50.0);
-        assert_eq!(conformal_quantile(ranks(4)), 4.0 * (20f64.ln() / 5f64.ln()));
-    }
 }

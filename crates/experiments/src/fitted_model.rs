@@ -1,0 +1,93 @@
+//! The kinds of fitted model, and what each must offer.
+
+use std::sync::Arc;
+
+use ndarray::{Array2, ArrayView2, CowArray, Ix2};
+use ridgebook_core::{Error, KernelModel, stored};
+use ridgebook_data::{Blank, Feature};
+
+use crate::predictions::Band;
+
+/// Rows as a model takes them.
+pub type Input<'a> = CowArray<'a, f64, Ix2>;
+
+/// A model's raw scores. Its calibration, bounds and threshold stand on top, in a [`crate::Model`].
+#[derive(Debug, Clone, PartialEq)]
+pub enum FittedModel {
+    Kernel(Arc<KernelModel>),
+}
+
+impl FittedModel {
+    /// Prepares encoded rows, whose `blanks` hold their feature's mean. The columns keep their places.
+    pub fn input<'a>(&self, x: ArrayView2<'a, f64>, _blanks: &[Blank], _: &[Feature]) -> Input<'a> {
+        match self {
+            Self::Kernel(_) => x.into(),
+        }
+    }
+
+    /// Whether it takes a blank for its feature's mean, which its intervals must then allow for.
+    pub fn fills_blanks(&self) -> bool {
+        match self {
+            Self::Kernel(_) => true,
+        }
+    }
+
+    /// Rows by the columns of y: quantities in their own units, or scores that rise with a class.
+    pub fn scores(&self, input: ArrayView2<f64>) -> Result<Array2<f64>, Error> {
+        match self {
+            Self::Kernel(model) => model.predict(input),
+        }
+    }
+
+    /// How far the errors spread at each row, up to a factor. It grows away from the data.
+    pub fn spreads(&self, input: ArrayView2<f64>) -> Result<Option<Array2<f64>>, Error> {
+        match self {
+            Self::Kernel(model) => model.spreads(input),
+        }
+    }
+
+    /// Whether it brings intervals of its own, in place of calibrated ones.
+    pub fn has_band(&self) -> bool {
+        match self {
+            Self::Kernel(_) => false,
+        }
+    }
+
+    /// Those intervals.
+    pub fn band(&self, _input: ArrayView2<f64>) -> Result<Option<Band>, Error> {
+        match self {
+            Self::Kernel(_) => Ok(None),
+        }
+    }
+
+    /// About how many kernel values one row's scores cost.
+    pub fn term_count(&self) -> usize {
+        match self {
+            Self::Kernel(model) => model.predictor.term_count(),
+        }
+    }
+
+    pub fn is_approximate(&self) -> bool {
+        match self {
+            Self::Kernel(model) => model.approximate,
+        }
+    }
+}
+
+impl From<&FittedModel> for stored::Model {
+    fn from(model: &FittedModel) -> Self {
+        match model {
+            FittedModel::Kernel(model) => Self::from(&**model),
+        }
+    }
+}
+
+impl TryFrom<stored::Model> for FittedModel {
+    type Error = Error;
+
+    fn try_from(model: stored::Model) -> Result<Self, Error> {
+        Ok(match model {
+            stored::Model::KernelRidge { .. } => Self::Kernel(Arc::new(model.try_into()?)),
+        })
+    }
+}
