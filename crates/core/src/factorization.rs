@@ -1,6 +1,6 @@
 //! One factorisation, from which every λ and every target follows.
 
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 
 use crate::choice::{Choice, HeldOutErrors, Mode, Summary};
 use crate::error::Error;
@@ -117,6 +117,22 @@ impl Factorization {
         match alpha.is_all_finite() {
             true => Ok(to_array(alpha.as_ref())),
             false => Err(Error::Singular { lambda: 0.0, floor: self.safe_lambda() }),
+        }
+    }
+
+    /// The weights wᵢ with which the fit at `lambda` is Σ wᵢ yᵢ at the `query`, whatever the targets.
+    pub fn target_weights(&self, lambda: f64, query: ArrayView1<f64>) -> Result<Vec<f64>, Error> {
+        self.check(&[Choice { lambda, target: 0 }])?;
+        let problem = &self.problem;
+        let query = problem.kernel.map.apply(query.insert_axis(Axis(0)))?;
+        let mut weights = self.solver.target_weights(problem, lambda, &query);
+        for (weight, s) in weights.iter_mut().zip(&problem.root_weights) {
+            *weight += f64::from(problem.intercept) * s * s / problem.total_weight;
+        }
+        if weights.iter().all(|weight| weight.is_finite()) {
+            Ok(weights)
+        } else {
+            Err(Error::FarRow)
         }
     }
 

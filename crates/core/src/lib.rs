@@ -51,6 +51,7 @@ mod engine;
 mod error;
 mod estimator;
 mod expansion;
+pub mod explain;
 mod factorization;
 mod holdout;
 mod kernel;

@@ -70,6 +70,9 @@ pub(crate) trait Solve: Send + Sync {
 
     fn predictor(&self, problem: &Weighted, choices: &[Choice]) -> Predictor;
 
+    /// How far the fit at one `query` moves with each row's target, beyond that row's share of the mean.
+    fn target_weights(&self, problem: &Weighted, lambda: f64, query: &Points) -> Vec<f64>;
+
     /// The fits' values, queries by choices. Work beyond the solver's footprint may take `scratch` bytes.
     fn evaluate(
         &self,

@@ -9,6 +9,7 @@ use super::{Dense, modes};
 use crate::choice::{Choice, Mode, Summary};
 use crate::expansion::{Expansion, Features};
 use crate::matrix::{column, dot};
+use crate::points::Points;
 use crate::predictor::Predictor;
 use crate::problem::Weighted;
 use crate::solver::{ExactHoldout, SAFE_LAMBDA, Solve, Solver, Spectrum};
@@ -87,6 +88,20 @@ impl Solve for Dense {
         }
         let expansion = Expansion::new(features, alpha.as_ref(), intercepts);
         Predictor { kernel: problem.kernel.clone(), expansion, shortcut: None }
+    }
+
+    /// The system is symmetric, so these are the α of a fit to the query's own kernel values.
+    fn target_weights(&self, problem: &Weighted, lambda: f64, query: &Points) -> Vec<f64> {
+        let (features, roots) = (Features::of_every_row(problem), &problem.root_weights);
+        let (values, means) =
+            (features.at(query), problem.intercept.then(|| features.means(problem)));
+        let centred =
+            |row: usize| values[(0, row)] - means.as_ref().map_or(0.0, |means| means[row]);
+        let rotated = self.rotate(Mat::from_fn(problem.len(), 1, |i, _| roots[i] * centred(i)));
+        let mut x: Vec<_> = rotated.col(0).iter().map(|&value| [value; LANES]).collect();
+        self.band.factorise([lambda]).solve(&mut x);
+        let weights = self.unrotate(Mat::from_fn(x.len(), 1, |i, _| x[i][0]).as_ref());
+        weights.col(0).iter().zip(roots).map(|(weight, s)| weight * s).collect()
     }
 
     fn spectrum(&self) -> Option<&dyn Spectrum> {

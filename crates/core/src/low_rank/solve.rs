@@ -113,6 +113,17 @@ impl Solve for LowRank {
         })
     }
 
+    /// These are √w U times the query's own row of U, shrunk mode by mode.
+    fn target_weights(&self, problem: &Weighted, lambda: f64, query: &Points) -> Vec<f64> {
+        let mut own = self.design.features.at(query);
+        own.row_mut(0).iter_mut().zip(&self.design.means).for_each(|(value, mean)| *value -= mean);
+        let (along, values) = (own * &self.modes.basis, &self.modes.eigenvalues);
+        let kept =
+            Mat::from_fn(self.rank(), 1, |k, _| along[(0, k)] * values[k] / (values[k] + lambda));
+        let weights = self.along_modes(kept.as_ref(), vec![0.0]).evaluate(&problem.points);
+        weights.iter().zip(&problem.root_weights).map(|(weight, s)| weight * s * s).collect()
+    }
+
     fn spectrum(&self) -> Option<&dyn Spectrum> {
         Some(self)
     }

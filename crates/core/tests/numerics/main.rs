@@ -3,6 +3,7 @@
 mod brute_force;
 mod effects;
 mod estimator;
+mod explain;
 mod hard_cases;
 mod kernels;
 mod solvers;
