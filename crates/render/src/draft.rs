@@ -50,7 +50,7 @@ impl Draft {
         }
     }
 
-    /// Adds the files `name.png` and `name.svg`, or `name.gif` if the drawing has frames.
+    /// Adds the files `name.png` and `name.svg`, or of an animation `name.gif` and its last frame.
     pub fn figure(&mut self, name: &str, caption: Caption, draw: impl FnOnce() -> Drawing) {
         if !self.with_figures {
             return;
@@ -75,12 +75,13 @@ impl Draft {
 
 impl Plate {
     fn files(&self) -> Result<Vec<Figure>, RenderError> {
-        if !self.drawing.frames.is_empty() {
-            return Ok(vec![self.file("gif", self.drawing.gif())?]);
-        }
-        let svg = svg::element(&self.drawing, &self.title, 0).into_string();
+        let svg = svg::element(&self.drawing.at_rest(), &self.title, 0).into_string();
         let svg = Figure { file: format!("{}.svg", self.name), bytes: svg.into_bytes() };
-        Ok(vec![self.file("png", self.drawing.png())?, svg])
+        let raster = match self.drawing.frames.is_empty() {
+            true => self.file("png", self.drawing.png()),
+            false => self.file("gif", self.drawing.gif()),
+        };
+        Ok(vec![raster?, svg])
     }
 
     fn file(

@@ -93,6 +93,8 @@ pub(crate) struct Slider {
     pub spectrum: String,
     /// Each readout's name and its value at each step. The first is λ.
     pub readouts: Vec<(String, Vec<String>)>,
-    /// The step that is shown at first.
+    /// The step that is marked, and shown at first.
     pub start: usize,
+    /// A sentence on why that one.
+    pub choice: String,
 }

@@ -46,6 +46,12 @@ impl Drawing {
         Self { frames, front, ..Self::still(area, back) }
     }
 
+    /// The still of its last frame.
+    pub fn at_rest(&self) -> Self {
+        let back = self.back.iter().chain(self.frames.last().into_iter().flatten()).cloned();
+        Self { back: back.collect(), frames: Vec::new(), front: self.front.clone(), ..*self }
+    }
+
     pub fn png(&self) -> Result<Vec<u8>, png::EncodingError> {
         let mut raster = Raster::blank(self.width, self.height, PNG_ZOOM);
         raster.paint(&self.back);

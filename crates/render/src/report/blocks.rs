@@ -1,25 +1,31 @@
-//! Figures, tables and the slider, as HTML.
+//! Figures and tables, as HTML.
 
 use maud::{Markup, PreEscaped, html};
 
+use super::controls::{play_button, screen, slider};
 use crate::Figure;
 use crate::canvas::svg::data_url;
 use crate::format::counted;
-use crate::section::{Block, Caption, Slider, TextTable};
+use crate::section::{Block, Caption, TextTable};
 
 pub(super) fn block(block: &Block, anchor: &str, figures: &[Figure]) -> Markup {
     match block {
         Block::Heading(text) => html! { h3 { (text) } },
         Block::Figure { file, size, caption: words } => {
-            let media_type = if file.ends_with(".gif") { "image/gif" } else { "image/svg+xml" };
+            let find = |file: &str| figures.iter().find(|figure| figure.file == file);
+            let gif = file.ends_with(".gif").then(|| find(file)).flatten();
             html! {
-                @if let Some(figure) = figures.iter().find(|figure| figure.file == *file) {
-                    figure.picture data-file=(file) {
+                @if let Some(still) = find(&file.replace(".gif", ".svg")) {
+                    // Base64 holds nothing to escape, and there are megabytes of it.
+                    @let image = html! {
+                        img src=(PreEscaped(data_url("image/svg+xml", &still.bytes)))
+                            alt=(words.title) width=(size.0) height=(size.1);
+                    };
+                    figure.picture.animation[gif.is_some()] data-file=(file) {
                         div.scroll tabindex="0" role="group" aria-label=(words.title) {
-                            // Base64 holds nothing to escape, and there are megabytes of it.
-                            img src=(PreEscaped(data_url(media_type, &figure.bytes)))
-                                alt=(words.title) width=(size.0) height=(size.1);
+                            @if let Some(gif) = gif { (screen(&image, &gif.bytes, *size)) } @else { (image) }
                         }
+                        @if gif.is_some() { (play_button()) }
                         (caption(words))
                     }
                 }
@@ -45,7 +51,7 @@ pub(super) fn breakable(name: &str) -> Markup {
     }
 }
 
-fn caption(Caption { title, text }: &Caption) -> Markup {
+pub(super) fn caption(Caption { title, text }: &Caption) -> Markup {
     html! { figcaption { strong { (title) "." } " " (text) } }
 }
 
@@ -66,25 +72,5 @@ pub(super) fn grid(table: &TextTable, name: &str) -> Markup {
             }
         }
         @if table.rows_left_out > 0 { p.more { (counted(table.rows_left_out, "more row")) " not shown." } }
-    }
-}
-
-fn slider(Slider { caption: words, fit, spectrum, readouts, start }: &Slider, id: &str) -> Markup {
-    let lambdas = &readouts[0].1;
-    html! {
-        figure.picture.slider {
-            div.panels { div.fit { (PreEscaped(fit)) } div.spectrum { (PreEscaped(spectrum)) } }
-            div.control {
-                label for=(id) { "Penalty λ" }
-                input id=(id) type="range" min="0" max=(lambdas.len() - 1) value=(start)
-                    autocomplete="off" aria-valuetext=(lambdas[*start]);
-            }
-            dl.figures-of-merit {
-                @for (name, values) in readouts {
-                    div { dt { (name) } dd data-steps=(values.join(" ")) { (values[*start]) } }
-                }
-            }
-            (caption(words))
-        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod claims;
+mod controls;
 mod stage;
 
 use std::collections::HashSet;
@@ -76,6 +77,7 @@ pub fn report(report: &Report) -> String {
                 title { (report.title) }
                 link rel="icon" href="data:,";
                 style { (PreEscaped(include_str!("style.css"))) }
+                (controls::assets())
             }
             body {
                 header { h1 { (report.title) } (opening(report)) (contents(report)) }
@@ -84,7 +86,6 @@ pub fn report(report: &Report) -> String {
                     @if !report.claims.is_empty() { (claims::section(&report.claims)) }
                     (provenance(&report.provenance))
                 }
-                script type="module" { (PreEscaped(include_str!("slider.js"))) }
             }
         }
     };

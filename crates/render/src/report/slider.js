@@ -21,5 +21,12 @@ function show(slider, input) {
 
 for (const slider of document.querySelectorAll(".slider")) {
   const input = slider.querySelector("input");
-  input?.addEventListener("input", () => show(slider, input));
+  if (!input) continue;
+  const reset = () => {
+    input.value = input.defaultValue;
+    show(slider, input);
+  };
+  input.addEventListener("input", () => show(slider, input));
+  slider.querySelector("button")?.addEventListener("click", reset);
+  window.addEventListener("beforeprint", reset);
 }

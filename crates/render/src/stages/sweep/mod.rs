@@ -35,7 +35,7 @@ fn pictures(draft: &mut Draft, sweep: &Sweep, picture: &SweepPicture, lambda: f6
     if picture.frames.is_empty() {
         return;
     }
-    draft.add(Block::Slider(slider::build(draft, sweep, picture, lambda)));
+    draft.add(Block::Slider(slider::build(draft, sweep, picture)));
     // The slider has shown every frame of these.
     draft.folded("The slider's steps as animations", |draft| animations(draft, sweep, picture));
 }
