@@ -8,6 +8,7 @@ mod cache;
 mod commands;
 mod config;
 mod git;
+mod job;
 mod names;
 mod publish;
 mod results;

@@ -37,7 +37,7 @@ pub struct Dataset {
     pub imputed: usize,
     pub summary: DatasetSummary,
     /// Whether the test rows are those of another file.
-    has_test_file: bool,
+    pub(crate) has_test_file: bool,
 }
 
 impl Dataset {

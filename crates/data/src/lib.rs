@@ -54,6 +54,7 @@ mod split;
 pub mod stored;
 mod summary;
 mod table;
+mod thinning;
 
 pub use cell::date::format_date;
 pub use cells::Cells;

@@ -3,6 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use crate::numbers::{Datum, Estimate, Keyed, Named, Real, Reals};
+use crate::paired::{Gain, Standing};
 use crate::view::{Axis, Response};
 
 /// The rows on which a fit is scored.
@@ -10,6 +11,8 @@ use crate::view::{Axis, Response};
 #[serde(into = "&'static str")]
 pub enum HeldOut {
     Test,
+    /// Each row in turn, by a model that has learnt nothing from its fold.
+    Cv,
     LeaveOneOut,
     Kfold,
 }
@@ -19,6 +22,7 @@ impl HeldOut {
     pub fn label(self) -> &'static str {
         match self {
             Self::Test => "test",
+            Self::Cv => "cv",
             Self::LeaveOneOut => "leave-one-out",
             Self::Kfold => "k-fold",
         }
@@ -28,6 +32,7 @@ impl HeldOut {
     pub(crate) fn key(self, measure: &str) -> String {
         match self {
             Self::Test => format!("test_{measure}"),
+            Self::Cv => format!("cv_{measure}"),
             Self::LeaveOneOut => format!("loo_{measure}"),
             Self::Kfold => format!("kfold_{measure}"),
         }
@@ -58,6 +63,38 @@ pub enum Scores {
     },
 }
 
+impl Scores {
+    /// The score by which models are compared.
+    pub fn error(&self) -> Estimate {
+        match *self {
+            Self::Regression { rmse, .. } => rmse,
+            Self::Classes { accuracy } => {
+                Estimate { value: Real::share(1.0 - accuracy.value.value), ..accuracy }
+            }
+        }
+    }
+
+    /// That score's name in words, and among the numbers.
+    pub fn error_names(&self) -> (&'static str, &'static str) {
+        match self {
+            Self::Regression { .. } => ("RMSE", "rmse"),
+            Self::Classes { .. } => ("error rate", "error_rate"),
+        }
+    }
+}
+
+/// The scores of one fold of a cross-validation.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct FoldScores {
+    /// Counted from 1.
+    pub repeat: usize,
+    pub fold: String,
+    pub rows: usize,
+    #[serde(flatten)]
+    pub model: Scores,
+    pub gain_over_linear: Gain,
+}
+
 /// How well any model predicts one target.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Assessment {
@@ -78,10 +115,17 @@ pub struct Evaluation {
     pub model: Scores,
     pub linear: Scores,
     pub constant: Scores,
+    pub gain_over_linear: Gain,
+    pub gain_over_constant: Gain,
+    /// How the model stands to the linear baseline.
+    pub verdict: Standing,
     /// The share of test rows inside their 95% prediction interval.
     pub coverage: Option<Real>,
     /// For each observed class, its rows by predicted class.
     pub confusion: Option<Named<Vec<usize>>>,
+    /// Under cross-validation.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub folds: Vec<FoldScores>,
 }
 
 /// What `diagnostics = true` shows of a target beside its evaluation.

@@ -12,6 +12,7 @@ use crate::predictions::approximate_column;
 use crate::remarks;
 use crate::settings::{Bandwidths, Context, Selection};
 use crate::trained::Trained;
+use crate::unseen::Unseen;
 
 /// What a stage says beside its typed result. It starts as what holds for any fit.
 pub struct Findings {
@@ -24,6 +25,7 @@ pub struct Findings {
     pub selection: Option<Selection>,
     /// The bandwidths that a search found or that were pinned.
     pub tuned: Option<Bandwidths>,
+    pub unseen: Option<Unseen>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -69,6 +71,7 @@ impl Findings {
             solver: Some(fitted.factorization().solver().name()),
             selection: Some(Selection { sigma: fitted.sigma(), lambdas }),
             tuned: fitted.fit.tuned_by.and_then(|_| fitted.sigma()),
+            unseen: None,
         }
     }
 

@@ -24,6 +24,11 @@ impl Kind {
         Self::Vote,
     ];
 
+    /// Whether it is about how well its model predicts. The others explain one fit.
+    pub fn is_scored(self) -> bool {
+        matches!(self, Self::Fit | Self::Ridge | Self::Sweep)
+    }
+
     /// The kind's name in the config.
     pub fn name(self) -> &'static str {
         match self {

@@ -110,6 +110,15 @@ impl Model {
 
     /// The columns of a CSV file that follow those of the encoded rows `x`.
     pub fn columns(&self, predictions: &Predictions, x: ArrayView2<f64>) -> Vec<OutputColumn> {
+        let mut columns = self.predicted_columns(predictions);
+        let outside = x.rows().into_iter().map(|row| self.encoder.extrapolated(&row.to_vec()));
+        columns.push(OutputColumn::flags("extrapolated", outside));
+        columns.extend(self.is_approximate().then(|| approximate_column(x.nrows())));
+        columns
+    }
+
+    /// The columns that hold the predictions themselves.
+    pub(crate) fn predicted_columns(&self, predictions: &Predictions) -> Vec<OutputColumn> {
         let mut columns = Vec::new();
         match &self.encoder.target {
             Target::Classes { names, .. } => {
@@ -132,9 +141,6 @@ impl Model {
                 }
             }
         }
-        let outside = x.rows().into_iter().map(|row| self.encoder.extrapolated(&row.to_vec()));
-        columns.push(OutputColumn::flags("extrapolated", outside));
-        columns.extend(self.is_approximate().then(|| approximate_column(x.nrows())));
         columns
     }
 

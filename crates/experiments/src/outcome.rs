@@ -3,7 +3,9 @@
 use ridgebook_data::Dataset;
 use serde::{Deserialize, Serialize};
 
+use crate::diagnostics::assess_folds;
 use crate::error::StageError;
+use crate::evaluation::Assessment;
 pub use crate::findings::{Chosen, CsvFile};
 use crate::findings::{Findings, StageReport};
 use crate::fitted::Fitted;
@@ -11,9 +13,13 @@ use crate::kind::Kind;
 pub use crate::method::Method;
 use crate::model::Model;
 use crate::numbers::{NumberPath, Numbers, Real, Value};
+use crate::path::Targets;
 use crate::settings::{Bandwidths, Context, Selection, Stage};
+use crate::stages::ridge::Ridge;
+use crate::stages::sweep::Sweep;
 use crate::stages::{StageResult, fit};
 use crate::trained::Trained;
+use crate::unseen::Unseen;
 
 #[derive(Debug, Clone)]
 pub struct Outcome {
@@ -32,6 +38,8 @@ pub struct Outcome {
     /// The selected fit, for `predict`.
     pub model: Option<Model>,
     pub tables: Vec<CsvFile>,
+    /// The held-out predictions of a stage that scores its model.
+    pub unseen: Option<Unseen>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -42,6 +50,27 @@ pub struct Headline {
     pub path: NumberPath,
     pub value: Real,
     pub standard_error: Option<f64>,
+}
+
+impl Headline {
+    /// Looks each labelled path up in `numbers`. One that they lack is passed over.
+    pub(crate) fn all(
+        paths: impl IntoIterator<Item = (String, NumberPath)>,
+        numbers: &Numbers,
+    ) -> Vec<Self> {
+        let real = |path: &NumberPath| {
+            if let Value::Real(real) = numbers.find(&path.to_string())? {
+                Some(*real)
+            } else {
+                None
+            }
+        };
+        let headline = |(label, path): (String, NumberPath)| {
+            let standard_error = real(&path.of_standard_error()).map(|error| error.value);
+            Some(Self { label, value: real(&path)?, standard_error, path })
+        };
+        paths.into_iter().filter_map(headline).collect()
+    }
 }
 
 /// A stage's own numbers, and those that every stage has.
@@ -76,6 +105,30 @@ pub fn run(stage: &Stage, data: &Dataset, context: &Context) -> Result<Outcome, 
     }
 }
 
+/// Fits the model that [`run`] would report on.
+pub(crate) fn train<'a>(
+    stage: &'a Stage,
+    data: &'a Dataset,
+    context: &'a Context,
+) -> Result<(Trained<'a>, Findings), StageError> {
+    let fitted = match stage.kind {
+        Kind::Fit => return fit::train(stage, data, context),
+        Kind::Ridge => Fitted::new::<Ridge>(stage, data, context)?,
+        _ => Fitted::new::<Sweep>(stage, data, context)?,
+    };
+    let findings = Findings::of(&fitted);
+    Ok((fitted.trained, findings))
+}
+
+/// The result of a kind that does not score its model, after the scores of its folds.
+#[derive(Serialize)]
+struct WithFolds<R> {
+    #[serde(flatten)]
+    folds: Option<Targets<Assessment>>,
+    #[serde(flatten)]
+    result: R,
+}
+
 struct Job<'a> {
     stage: &'a Stage,
     data: &'a Dataset,
@@ -87,8 +140,12 @@ impl Job<'_> {
         let Self { stage, data, context } = self;
         let fitted = Fitted::new::<R>(stage, data, context)?;
         let mut findings = Findings::of(&fitted);
-        let result = R::new(&fitted, &mut findings)?;
-        Ok(Outcome::new(result, wrap, fitted.trained, findings))
+        let folds = match stage.kind.is_scored() {
+            true => None,
+            false => assess_folds(&fitted.trained, &mut findings)?.map(Targets),
+        };
+        let all = WithFolds { folds, result: R::new(&fitted, &mut findings)? };
+        Ok(Outcome::new(all, |all| wrap(all.result), fitted.trained, findings))
     }
 }
 
@@ -100,25 +157,15 @@ impl Outcome {
         Trained { data, model, .. }: Trained,
         findings: Findings,
     ) -> Self {
-        let Findings { headlines, tables, notes, method, solver, selection, tuned } = findings;
+        let Findings { headlines, tables, notes, method, solver, selection, tuned, unseen } =
+            findings;
         let test = data.test.as_ref().map_or(0, |test| test.len());
         let rows = RowCounts { train: data.train.len(), test, dropped: data.dropped };
         let mut numbers =
             Numbers::of(&AllNumbers { own: &result, solver, rows, imputed_cells: data.imputed });
         // Long series go last, so that a reader meets the single numbers first.
         numbers.0.sort_by_key(|(_, value)| value.is_series());
-        let real = |path: &NumberPath| {
-            if let Value::Real(real) = numbers.find(&path.to_string())? {
-                Some(*real)
-            } else {
-                None
-            }
-        };
-        let headline = |(label, path): (String, NumberPath)| {
-            let standard_error = real(&path.of_standard_error()).map(|error| error.value);
-            Some(Headline { label, value: real(&path)?, standard_error, path })
-        };
-        let headlines = headlines.into_iter().filter_map(headline).collect();
+        let headlines = Headline::all(headlines, &numbers);
         Self {
             result: wrap(result),
             numbers,
@@ -129,6 +176,7 @@ impl Outcome {
             tuned,
             model: Some(model),
             tables,
+            unseen,
         }
     }
 }

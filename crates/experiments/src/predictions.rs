@@ -2,22 +2,27 @@
 
 use ndarray::{Array2, ArrayView1, Axis};
 use ridgebook_data::OutputColumn;
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Predictions {
     /// Rows by the columns of y: the quantities, or the classes' scores.
+    #[serde(with = "crate::matrix")]
     pub values: Array2<f64>,
     /// Each row's predicted class.
     pub classes: Option<Vec<usize>>,
     /// Rows by classes.
+    #[serde(with = "crate::matrix::optional")]
     pub probabilities: Option<Array2<f64>>,
     pub band: Option<Band>,
 }
 
 /// The ends of 95% prediction intervals, rows by quantities.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Band {
+    #[serde(with = "crate::matrix")]
     pub lower: Array2<f64>,
+    #[serde(with = "crate::matrix")]
     pub upper: Array2<f64>,
 }
 

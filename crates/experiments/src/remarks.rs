@@ -1,7 +1,7 @@
 //! What the user should know about a fit before trusting it.
 
 use ridgebook_core::Moments;
-use ridgebook_data::{Feature, FeatureKind, MIN_TEST_GROUPS};
+use ridgebook_data::{Feature, FeatureKind};
 
 use crate::fitted::Fitted;
 use crate::sampling::shown_rows;
@@ -61,13 +61,10 @@ pub fn on_the_error(fitted: &Fitted) -> Option<String> {
         }
         Some(_) => (fitted.trained.saw_test_rows)
             .then_some("The test rows chose the fit, so its test error is optimistic."),
+        None if fitted.data.folds.is_some() => None,
         None if fitted.fit.tuned_by.is_none() && !is_inherited => None,
-        // A fifth of so few groups would give a score that is mostly luck.
-        None if train.group_count() < 5 * MIN_TEST_GROUPS => {
-            Some("The held-out rows also tuned the fit, so its error is optimistic.")
-        }
         None => Some(
-            "The held-out rows also tuned the fit, so its error is optimistic. Set `test_fraction` for an honest one.",
+            "The held-out rows also tuned the fit, so its error is optimistic. Set `cv` for an honest one.",
         ),
     };
     note.map(str::to_owned)

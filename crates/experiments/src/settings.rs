@@ -6,6 +6,7 @@ use ridgebook_core::{Engine, Kernel, Params, Progress};
 pub use ridgebook_core::{Lambda, Loss, Select, SolverChoice};
 use serde::{Deserialize, Serialize};
 
+use crate::folds::FoldOutcome;
 use crate::kind::Kind;
 
 /// One stage, with everything that it inherits filled in.
@@ -144,5 +145,7 @@ pub struct Context<'a> {
     pub engine: Engine,
     /// Bandwidths from an accepted search, which stand in for a new one.
     pub pinned: Option<&'a Bandwidths>,
+    /// Under cross-validation, what the stage predicted in each fold.
+    pub folds: &'a [FoldOutcome],
     pub progress: &'a dyn Progress,
 }

@@ -12,6 +12,7 @@ use crate::calibrate::calibrate;
 use crate::error::StageError;
 use crate::evaluation::HeldOut;
 use crate::fitted_model::{FittedModel, Input};
+use crate::folds::CrossValidation;
 use crate::model::Model;
 use crate::predictions::Predictions;
 use crate::settings::{Context, Stage};
@@ -112,8 +113,17 @@ impl<'a> Trained<'a> {
         self.data.encoder.target.classes()
     }
 
-    /// The predictions for the test rows, or else for the rows that were left out.
+    /// The precision of the fits whose predictions [`judge`](Self::judge) gives.
+    pub fn judged_precision(&self, target: usize) -> Precision {
+        let of_folds = CrossValidation::of(self).and_then(|folds| folds.precision(target));
+        of_folds.unwrap_or(self.precisions[target])
+    }
+
+    /// The predictions of the folds or for the test rows, or else for the rows that were left out.
     pub fn judge(&self) -> Result<Option<Judged<'a>>, StageError> {
+        if let Some(folds) = CrossValidation::of(self) {
+            return Ok(folds.pooled());
+        }
         let (data, train) = (self.data, &self.data.train);
         let linear = self.linear.as_ref().and_then(|linear| linear.unseen.as_ref());
         if let (Some(test), Some(input)) = (&data.test, self.test_input()) {

@@ -1,38 +1,46 @@
 //! One stage over several data sets or kernels, in one table and one figure.
 
-use ridgebook_experiments::comparison::{Comparison, Variant};
+use ridgebook_experiments::comparison::{Ranking, Variant};
 use ridgebook_experiments::outcome::Headline;
 
 use crate::canvas::{Drawing, Marker, Rect, colour};
 use crate::chart::{KeyEntry, Panel, Pen, Scale, extent, page, record};
 use crate::draft::{APPROXIMATE, Draft};
 use crate::format::{self, UNDEFINED, counted};
+use crate::ranking;
 use crate::section::{Caption, TextTable};
 
+pub(crate) const FIGURE: &str = "comparison";
 const LISTED_VARIANTS: usize = 200;
 const LISTED_HEADLINES: usize = 6;
 const DRAWN_GROUPS: usize = 24;
 const GROUP_ROWS: usize = 20;
 
-pub(crate) fn write(draft: &mut Draft, Comparison { variants }: &Comparison) {
+pub(crate) fn write(draft: &mut Draft, variants: &[Variant], rankings: &[Ranking]) {
     let data_sets = distinct(variants.iter().map(|variant| variant.dataset.as_str()));
-    let summary = format!(
+    let mut summary = format!(
         "The same stage in {}, on {}. Variants of one data set share its split.",
         counted(variants.len(), "variant"),
         counted(data_sets.len(), "data set"),
     );
+    if let [only] = rankings {
+        summary += &format!(" {}", only.verdict());
+    }
     draft.open("Variants compared", summary);
     let approximate = variants.iter().any(|variant| variant.approximate);
     let footnote = approximate.then(|| format!("* {APPROXIMATE}"));
     draft.table(table(variants, footnote.clone().unwrap_or_default()));
 
     let groups = groups(variants, data_sets.len() == variants.len());
-    if !groups.is_empty() {
+    // A ranking of all the variants draws their errors itself.
+    let is_ranked = rankings.first().is_some_and(|ranking| ranking.places.len() == variants.len());
+    if !(is_ranked || groups.is_empty()) {
         let text = "Each variant's main number. An error is in the units of its own target, so \
                     compare errors only where the targets are alike.";
         let caption = Caption::new("Variants compared", text);
-        draft.figure("comparison", caption, || draw(&groups).with_note(footnote.as_deref()));
+        draft.figure(FIGURE, caption, || draw(&groups).with_note(footnote.as_deref()));
     }
+    ranking::write(draft, rankings, is_ranked.then_some(FIGURE));
 }
 
 /// The variants that share an axis, each with its name and its main number.

@@ -6,13 +6,17 @@ mod comparison;
 mod diagnostics;
 mod draft;
 mod format;
+mod learning_curve;
 mod numbers;
+mod ranking;
 mod report;
 mod section;
 mod stages;
 mod targets;
 
-use ridgebook_experiments::comparison::Comparison;
+use ridgebook_experiments::comparison::{Ranking, Variant};
+use ridgebook_experiments::learning_curve::LearningCurve;
+use ridgebook_experiments::numbers::Numbers;
 use ridgebook_experiments::outcome::Outcome;
 
 use draft::Draft;
@@ -52,9 +56,35 @@ pub fn draw(outcome: &Outcome, figures: bool) -> Result<Drawn, RenderError> {
     draft.finish()
 }
 
-/// Writes the table that compares a stage's variants and, if `figures` is set, draws it.
-pub fn draw_comparison(comparison: &Comparison, figures: bool) -> Result<Drawn, RenderError> {
+/// Writes the tables that compare a stage's variants and, if `figures` is set, draws them.
+pub fn draw_variants(
+    variants: &[Variant],
+    rankings: &[Ranking],
+    figures: bool,
+) -> Result<Drawn, RenderError> {
     let mut draft = Draft::new(figures, false);
-    comparison::write(&mut draft, comparison);
+    comparison::write(&mut draft, variants, rankings);
+    draft.finish()
+}
+
+/// Writes the section of a `compare` stage and, if `figures` is set, draws its figures.
+pub fn draw_comparison(
+    rankings: &[Ranking],
+    numbers: &Numbers,
+    figures: bool,
+) -> Result<Drawn, RenderError> {
+    let mut draft = Draft::new(figures, false);
+    let verdicts: Vec<_> = rankings.iter().take(1).map(Ranking::verdict).collect();
+    draft.open("Stages compared on the same rows", verdicts.concat());
+    ranking::write(&mut draft, rankings, Some(comparison::FIGURE));
+    draft.section.numbers = numbers::tables(numbers);
+    draft.finish()
+}
+
+/// Writes the section of a `learning_curve` stage and, if `figures` is set, draws its figures.
+pub fn draw_learning_curve(curve: &LearningCurve, figures: bool) -> Result<Drawn, RenderError> {
+    let mut draft = Draft::new(figures, curve.approximate);
+    learning_curve::write(&mut draft, curve);
+    draft.section.numbers = numbers::tables(&curve.numbers());
     draft.finish()
 }

@@ -1,8 +1,9 @@
-//! The record of each stage's last run, and whether it still holds.
+//! The record of each job's last run, and whether it still holds.
 //!
 //! Files are compared by their contents, never by their times.
 
 mod baseline;
+mod jobs;
 mod program;
 mod reason;
 
@@ -13,15 +14,16 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::Result;
-use ridgebook_experiments::settings::Selection;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use program::Program;
 pub use reason::{Inputs, Reason, in_words};
 
-use crate::config::StageConfig;
+use crate::config::{StageConfig, is_cosmetic};
+use crate::job::Job;
 use crate::results::Results;
-use crate::snapshot::{Snapshot, Store};
+use crate::snapshot::{Pins, Snapshot, Store};
 use crate::storage::output_set::{Output, OutputSet};
 use crate::storage::sealed::Format;
 use crate::storage::{Digest, atomic, digest, digest_of_file, names_in, remove_if_present};
@@ -31,17 +33,26 @@ const RECORD: Format = Format { kind: "record", version: 1 };
 const LEDGER: &str = "ledger";
 const STALE_MARK: &str = "STALE.txt";
 
+/// The fingerprint of each stage that a job takes something from, by its name.
+pub type BuiltOn = BTreeMap<String, Digest>;
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Record {
+pub struct Record<T = Results> {
     // These two stay first, since later releases read them: see `baseline`.
     program: Digest,
     pub inputs: Inputs,
-    /// What it took over from the stage that it builds on.
-    #[serde(with = "crate::results::as_json")]
-    inherited: Option<Selection>,
+    built_on: BuiltOn,
     /// By name under `out/`.
     pub outputs: BTreeMap<String, Digest>,
-    pub results: Results,
+    pub results: T,
+}
+
+/// The files of a job.
+#[derive(Default)]
+pub struct Products {
+    pub files: Vec<Output>,
+    /// Those that its variants have written already, with their hashes.
+    pub kept: BTreeMap<String, Digest>,
 }
 
 /// A stage's last run, and what keeps it from being current.
@@ -58,6 +69,20 @@ pub struct Cache<'a> {
     files: BTreeMap<&'a Path, OnceLock<Option<Digest>>>,
 }
 
+impl From<Vec<Output>> for Products {
+    fn from(files: Vec<Output>) -> Self {
+        Self { files, kept: BTreeMap::new() }
+    }
+}
+
+impl<T> Record<T> {
+    /// Results that were computed without a cache.
+    pub fn unstored(results: T) -> Self {
+        let (built_on, outputs) = Default::default();
+        Self { program: Digest::new(), inputs: Inputs::default(), built_on, outputs, results }
+    }
+}
+
 impl Record {
     pub fn snapshot(&self) -> Snapshot {
         Snapshot::new(&self.results, &self.inputs.settings)
@@ -69,7 +94,11 @@ impl State {
         self.record.as_ref().filter(|_| self.reasons.is_empty())
     }
 
-    /// Marks the stage as stale if its parent is, or if its parent has selected other values since.
+    pub fn results(&self) -> Option<&Results> {
+        self.current().map(|record| &record.results)
+    }
+
+    /// Marks the stage as stale if a stage that it builds on is, or has given other results since.
     pub fn check_parent(&mut self, parent_name: &str, parent: &Self) {
         let Some(record) = &self.record else { return };
         // A parent that only writes its outputs again selects the same values. A changed program
@@ -77,8 +106,10 @@ impl State {
         let harmless = |reason: &Reason| {
             matches!(reason, Reason::OutputMissing(_) | Reason::OutputAltered(_) | Reason::Program)
         };
-        let selection = parent.record.as_ref().and_then(|record| record.results.selection());
-        if !parent.reasons.iter().all(harmless) || selection != record.inherited.as_ref() {
+        let now = parent.record.as_ref().map(|record| record.results.fingerprint());
+        let is_other =
+            record.built_on.get(parent_name).is_some_and(|then| Some(then) != now.as_ref());
+        if !parent.reasons.iter().all(harmless) || is_other {
             self.reasons.push(Reason::Parent(parent_name.to_owned()));
         }
     }
@@ -92,10 +123,25 @@ impl<'a> Cache<'a> {
     }
 
     pub fn inputs(&self, stage: &StageConfig) -> Inputs {
-        let files = self.study.config.datasets_of(stage).flat_map(|dataset| dataset.files());
+        self.inputs_of(Job::of_stage(stage))
+    }
+
+    pub fn inputs_of(&self, job: Job) -> Inputs {
+        let (config, stage) = (&self.study.config, job.stage);
+        let (mut settings, datasets): (_, Vec<_>) = match job.variant {
+            Some(variant) => (
+                stage.settings_of(variant, &config.datasets),
+                variant.split_with.iter().map(|name| &config.datasets[name]).collect(),
+            ),
+            None => (stage.settings.clone(), config.datasets_of(stage).collect()),
+        };
+        settings.retain(|key, _| job.fold.is_none() || !is_cosmetic(key));
         let hashed =
             |(_, path): (_, &Path)| (path.display().to_string(), self.data_digest(path).cloned());
-        Inputs { settings: stage.settings.clone(), files: files.map(hashed).collect() }
+        Inputs {
+            settings,
+            files: datasets.iter().flat_map(|data| data.files()).map(hashed).collect(),
+        }
     }
 
     pub fn data_digest(&self, path: &Path) -> Option<&Digest> {
@@ -114,7 +160,7 @@ impl<'a> Cache<'a> {
             config.stages.iter().map(|stage| self.state(stage)).collect::<Result<_>>()?;
         for index in config.parents_first() {
             states[index].reasons.retain(&count);
-            if let Some(parent) = config.stages[index].parent {
+            for parent in config.stages[index].sources() {
                 let [state, parent_state] = states.get_disjoint_mut([index, parent])?;
                 state.check_parent(&config.stages[parent].name, parent_state);
             }
@@ -124,24 +170,49 @@ impl<'a> Cache<'a> {
 
     /// A stage's state by itself. [`State::check_parent`] adds what depends on its parent.
     pub fn state(&self, stage: &StageConfig) -> Result<State> {
-        let file = fs::read(self.file(&stage.name, "record")).unwrap_or_default();
-        let record =
-            RECORD.open(&file).ok().and_then(|bytes| postcard::from_bytes::<Record>(bytes).ok());
-        let Some(record) = record else {
+        let job = Job::of_stage(stage);
+        let Some(record) = self.read::<Results>(job) else {
             return Ok(State { record: None, reasons: vec![Reason::NeverRun] });
         };
-        let mut reasons = self.inputs(stage).changes_since(&record.inputs);
-        reasons.extend((record.program != *self.program.digest()?).then_some(Reason::Program));
+        let has_pins = !record.results.pins.is_empty();
+        let pinned = if has_pins { Store(&self.study.snapshots).pins(stage) } else { Pins::new() };
+        let mut reasons = self.reasons(job, &record, &pinned)?;
         reasons.extend(self.stale_mark(&stage.name).exists().then_some(Reason::Failed));
-        if !record.results.pins.is_empty() {
-            let pinned = Store(&self.study.snapshots).pins(stage);
-            let differs = |(key, ran_at)| pinned.get(key).is_some_and(|pin| pin != ran_at);
-            reasons.extend(record.results.pins.iter().any(differs).then_some(Reason::Pins));
-        }
+        Ok(State { record: Some(record), reasons })
+    }
+
+    /// The record of a variant or a fold, if it is current.
+    pub fn reusable<T: DeserializeOwned + AsRef<Pins>>(
+        &self,
+        job: Job,
+        built_on: &BuiltOn,
+        pinned: &Pins,
+    ) -> Result<Option<Record<T>>> {
+        let Some(record) = self.read(job) else { return Ok(None) };
+        let is_current =
+            record.built_on == *built_on && self.reasons(job, &record, pinned)?.is_empty();
+        Ok(is_current.then_some(record))
+    }
+
+    fn read<T: DeserializeOwned>(&self, job: Job) -> Option<Record<T>> {
+        let file = fs::read(self.file(&job.stem(), "record")).ok()?;
+        postcard::from_bytes(RECORD.open(&file).ok()?).ok()
+    }
+
+    fn reasons<T: AsRef<Pins>>(
+        &self,
+        job: Job,
+        record: &Record<T>,
+        pinned: &Pins,
+    ) -> Result<Vec<Reason>> {
+        let mut reasons = self.inputs_of(job).changes_since(&record.inputs);
+        reasons.extend((record.program != *self.program.digest()?).then_some(Reason::Program));
+        let differs = |(key, ran_at)| pinned.get(key).is_some_and(|pin| pin != ran_at);
+        reasons.extend(record.results.as_ref().iter().any(differs).then_some(Reason::Pins));
         reasons.extend(
             record.outputs.iter().filter_map(|(name, digest)| self.check_output(name, digest)),
         );
-        Ok(State { record: Some(record), reasons })
+        Ok(reasons)
     }
 
     pub fn check_output(&self, name: &str, expected: &Digest) -> Option<Reason> {
@@ -157,26 +228,27 @@ impl<'a> Cache<'a> {
     }
 
     /// Writes a run's outputs, then its record, so that a record never vouches for half a run.
-    pub fn store(
+    pub fn store<T: Serialize>(
         &self,
-        stage: &StageConfig,
-        inherited: Option<&Selection>,
-        results: Results,
-        outputs: &[Output],
-    ) -> Result<Record> {
-        self.output_set(&stage.name).replace(outputs)?;
-        let record = Record {
-            inputs: self.inputs(stage),
-            inherited: inherited.cloned(),
-            outputs: outputs.iter().map(|(name, bytes)| (name.clone(), digest(bytes))).collect(),
-            results,
-            program: self.program.digest()?.clone(),
-        };
+        job: Job,
+        built_on: BuiltOn,
+        results: T,
+        Products { files, kept: mut outputs }: Products,
+    ) -> Result<Record<T>> {
+        // A stage's ledger lists the files of its variants too.
+        let shared = self.output_set(&job.stage.name).ledger;
+        self.output_set(&job.stem()).replace_among(&files, outputs.keys(), &shared)?;
+        outputs.extend(files.iter().map(|(name, bytes)| (name.clone(), digest(bytes))));
+        let (program, inputs) = (self.program.digest()?.clone(), self.inputs_of(job));
+        let record = Record { program, inputs, built_on, outputs, results };
         atomic::write(
-            &self.file(&stage.name, "record"),
+            &self.file(&job.stem(), "record"),
             &RECORD.seal(postcard::to_stdvec(&record)?),
         )?;
-        remove_if_present(&self.stale_mark(&stage.name))?;
+        if job.is_stage() {
+            self.forget_jobs(&job.stage.name, &job.stage.variants)?;
+            remove_if_present(&self.stale_mark(&job.stage.name))?;
+        }
         Ok(record)
     }
 
@@ -191,6 +263,7 @@ impl<'a> Cache<'a> {
         remove_if_present(&self.file(stage, "record"))?;
         remove_if_present(&self.file(stage, baseline::EXTENSION))?;
         remove_if_present(&self.stale_mark(stage))?;
+        self.forget_jobs(stage, &[])?;
         self.output_set(stage).replace(&[])
     }
 

@@ -10,7 +10,7 @@ use crate::snapshot::SettingChange;
 use crate::storage::Digest;
 
 /// All that a stage takes from the config and the data files.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Inputs {
     pub settings: Settings,
     /// By path as written. A file that cannot be read has no hash.
@@ -62,7 +62,7 @@ impl fmt::Display for Reason {
             }
             Self::Data(path) => write!(f, "the data in {path} changed"),
             Self::DataUnreadable(path) => write!(f, "the data file {path} cannot be read"),
-            Self::Parent(name) => write!(f, "{name}, the stage that it builds on, changed"),
+            Self::Parent(name) => write!(f, "{name}, a stage that it builds on, changed"),
             Self::Program => write!(f, "the program changed"),
             Self::Pins => write!(f, "its snapshot pins other bandwidths"),
             Self::OutputMissing(path) => write!(f, "the output {path} is missing"),

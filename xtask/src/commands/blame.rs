@@ -50,14 +50,20 @@ fn cause(
 ) -> Option<Cause> {
     let (config, changes) = (&study.config, changed[&index]);
     let stage = &config.stages[index];
-    if config.lineage(index).any(|at| changed.get(&at).is_some_and(|changes| changes.retuned)) {
+    if config
+        .upstream(stage)
+        .iter()
+        .chain([&index])
+        .any(|at| changed.get(at).is_some_and(|changes| changes.retuned))
+    {
         return None;
     }
     let same_settings = changes.settings.iter().all(SettingChange::is_of_rows);
     let same_data = changes.is_on_the_same_data();
     if changes.old_release == RELEASE {
         // A stage with a parent also moves when only the parent was accepted with new pins.
-        return (same_settings && same_data && stage.parent.is_none()).then_some(Cause::Build);
+        return (same_settings && same_data && stage.sources().next().is_none())
+            .then_some(Cause::Build);
     }
     if same_data {
         return same_settings.then_some(Cause::Release);

@@ -10,7 +10,8 @@ use ridgebook_experiments::Predicted;
 
 use super::Exit;
 use crate::cache::{Cache, in_words};
-use crate::config::{StageConfig, Variant};
+use crate::config::{StageConfig, Task, Variant};
+use crate::job::Job;
 use crate::names;
 use crate::publish::gallery;
 use crate::results::fit_name;
@@ -106,6 +107,11 @@ impl Predict {
     fn fit<'a>(&self, study: &'a Study) -> Result<(&'a StageConfig, &'a Variant)> {
         let name = self.stage.split('.').next().unwrap_or_default();
         let stage = &study.config.stages[study.config.stage_named(name)?];
+        ensure!(
+            matches!(stage.task, Task::Fit(_)),
+            "{name} is a `{}` stage, which saves no model; name a stage that fits one",
+            stage.task.name()
+        );
         let fits: Vec<_> =
             stage.variants.iter().map(|variant| fit_name(name, variant.name.as_deref())).collect();
         match fits.iter().position(|fit| *fit == self.stage) {
@@ -180,9 +186,10 @@ fn current_model(study: &Study, stage: &StageConfig, variant: &Variant) -> Resul
         bail!("{name} has no fitted model yet; run `{refit}` first");
     };
     let saved = SavedModel::open(&bytes, &path, &refit)?;
-    let reasons = saved.outdated_by(&cache.inputs(stage));
+    let reasons = saved.outdated_by(&cache.inputs_of(Job::of_variant(stage, variant)));
     ensure!(
-        reasons.is_empty(),
+        // Up to release 0.2.0, the model of a variant noted the inputs of its whole stage.
+        reasons.is_empty() || saved.outdated_by(&cache.inputs(stage)).is_empty(),
         "the model of {name} is stale: {}; run `{refit}` first",
         in_words(&reasons)
     );

@@ -24,10 +24,13 @@ impl DatasetConfig {
         let fields = table.fields(&Section::Dataset.names(), problems)?;
         problems.keep(fields.require("path", "the data file, such as `path = \"data.csv\"`"));
         problems.keep(fields.require("target", "the column to predict, such as `target = \"y\"`"));
-        fields.at_most_one(&["test", "test_fraction", "test_last", "split"], problems);
+        fields.at_most_one(&["test", "test_fraction", "test_last", "split", "cv"], problems);
         fields.at_most_one(&["features", "ignore"], problems);
-        if fields.place.has("time") && !fields.place.has("test_last") {
-            problems.add(fields.place.of("time"), "`time` has no effect without `test_last`");
+        if fields.place.has("time") && fields.place.has("test_fraction") {
+            problems.add(
+                fields.place.of("test_fraction"),
+                "a random split would predict a series from its own future; write `test_last` or `cv`",
+            );
         }
         let (spec, settings) = apply(&fields, problems);
         Some(Self { spec, settings, place: fields.place })
@@ -40,6 +43,15 @@ impl DatasetConfig {
         let fields = Fields::new(entries(table.get_ref()), &table.span(), &known, &mut problems);
         let (spec, _) = apply(&fields, &mut problems);
         problems.0.pop().map_or(Ok(spec), |problem| Err(anyhow!(problem.message)))
+    }
+
+    /// Whether both draw their held-out rows at random, in one way from one file.
+    pub(super) fn splits_like(&self, other: &Self) -> bool {
+        let (a, b) = (&self.spec, &other.spec);
+        matches!(a.test, TestSet::Fraction(_) | TestSet::Folds { .. })
+            && !(a.is_series() || b.is_series())
+            && (&a.path, &a.read.sheet, &a.targets, &a.test)
+                == (&b.path, &b.read.sheet, &b.targets, &b.test)
     }
 
     /// The files that are read, as the config names them, each with its key.

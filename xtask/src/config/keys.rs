@@ -29,6 +29,7 @@ pub const KEYS: &[Key] = &[
     data("test_fraction", |spec, e| values::share(e).map(|share| spec.test = TestSet::Fraction(share))),
     data("test_last", |spec, e| values::share(e).map(|share| spec.test = TestSet::Last(share))),
     data("split", |spec, e| e.string().map(|name| spec.test = TestSet::Column(name))),
+    data("cv", |spec, e| values::cross_validation(e).map(|folds| spec.test = folds)),
     data("time", |spec, e| e.string().map(|name| spec.time = Some(name))),
     data("features", |spec, e| values::columns(e).map(|names| spec.features = FeatureChoice::Only(names))),
     data("ignore", |spec, e| e.texts().map(|names| spec.features = FeatureChoice::Ignore(names))),
@@ -48,6 +49,7 @@ pub const KEYS: &[Key] = &[
     key("kind", Section::Stage),
     key("dataset", Section::Stage),
     key("model", Section::Stage),
+    key("stages", Section::Stage),
     key("kernel", Section::Stage).only(has_kernel),
     stage("sigma", |e| Ok(Edit::new(values::sigma(e)?, edit::sigma)))
         .only(has_kernel)
@@ -91,6 +93,9 @@ pub const KEYS: &[Key] = &[
     key("to", Section::Range),
     key("steps", Section::Range),
 
+    key("folds", Section::Cv),
+    key("repeats", Section::Cv),
+
     key("source", Section::Claims),
     key("data", Section::Claims),
     key("published", Section::Claims),
@@ -105,6 +110,11 @@ pub const KEYS: &[Key] = &[
 /// Whether snapshots note a setting, which may be prefixed with its stage's or data set's name.
 pub fn is_recorded(setting: &str) -> bool {
     KEYS.iter().all(|key| key.recorded || setting.rsplit('.').next() != Some(key.name))
+}
+
+/// Whether a setting, which may be prefixed likewise, changes no prediction.
+pub fn is_cosmetic(setting: &str) -> bool {
+    matches!(setting.rsplit('.').next(), Some("figures" | "labels"))
 }
 
 pub fn has_kernel(kind: Kind) -> bool {
@@ -149,6 +159,7 @@ pub enum Section {
     Dataset,
     Stage,
     Range,
+    Cv,
     Claims,
     Prose,
 }

@@ -1,5 +1,6 @@
 //! `pipeline.toml`, checked as a whole before anything runs.
 
+mod compared;
 mod datasets;
 mod edit;
 mod entry;
@@ -8,6 +9,7 @@ mod limits;
 mod published;
 mod source;
 mod stages;
+mod task;
 mod values;
 mod variants;
 
@@ -22,14 +24,16 @@ use bytesize::ByteSize;
 use ridgebook_experiments::numbers::Step;
 use toml::de::DeTable;
 
+pub use compared::Compared;
 pub use datasets::DatasetConfig;
 use entry::{Entry, Fields};
-pub use keys::is_recorded;
 use keys::{Read, Section};
+pub use keys::{is_cosmetic, is_recorded};
 pub use published::{Claim, GalleryFigure, Prose};
 pub use source::Source;
 use source::{ConfigError, Problems};
 pub use stages::StageConfig;
+pub use task::Task;
 pub use variants::Variant;
 
 use crate::names;
@@ -138,16 +142,22 @@ impl Config {
         lineage(index, |index| self.stages[index].parent)
     }
 
-    /// The positions of all stages, each after the one that it builds on.
+    /// All stages that must have run before this one: its ancestors, or those that it compares.
+    pub fn upstream(&self, stage: &StageConfig) -> BTreeSet<usize> {
+        stage.sources().flat_map(|index| self.lineage(index)).collect()
+    }
+
+    /// The positions of all stages, each after those that it builds on.
     pub fn parents_first(&self) -> Vec<usize> {
         let mut order: Vec<_> = (0..self.stages.len()).collect();
-        order.sort_by_cached_key(|&index| self.lineage(index).count());
+        order.sort_by_cached_key(|&index| self.upstream(&self.stages[index]).len());
         order
     }
 
     /// The `chosen` stages and all that they build on, parents first.
     pub fn with_ancestors(&self, chosen: &[usize]) -> Vec<usize> {
-        let needed: BTreeSet<_> = chosen.iter().flat_map(|&index| self.lineage(index)).collect();
+        let mut needed: BTreeSet<_> = chosen.iter().copied().collect();
+        needed.extend(chosen.iter().flat_map(|&index| self.upstream(&self.stages[index])));
         self.parents_first().into_iter().filter(|index| needed.contains(index)).collect()
     }
 
@@ -165,12 +175,14 @@ impl Config {
         })
     }
 
-    /// The data set of each of a stage's variants.
+    /// The data set of each of a stage's variants, or of each fit that it compares.
     pub fn datasets_of<'a>(
         &'a self,
         stage: &'a StageConfig,
     ) -> impl Iterator<Item = &'a DatasetConfig> {
-        stage.variants.iter().map(|variant| &self.datasets[&variant.dataset])
+        let compared =
+            stage.compared.iter().map(|fit| &self.stages[fit.stage].variants[fit.variant]);
+        stage.variants.iter().chain(compared).map(|variant| &self.datasets[&variant.dataset])
     }
 }
 

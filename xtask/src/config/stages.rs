@@ -1,33 +1,63 @@
 //! `[stages.NAME]`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ridgebook_data::TestSet;
 use ridgebook_experiments::settings::{Select, Stage};
 use ridgebook_experiments::stages::Kind;
 
+use super::compared::{self, Compared};
 use super::edit::Edit;
 use super::entry::{Checked, Entry, Fields};
 use super::keys::{Key, Read, Section};
 use super::source::{Place, Problems};
 use super::variants::{self, Variant};
-use super::{DatasetConfig, Settings};
+use super::{DatasetConfig, Settings, Task};
 
 #[derive(Debug, Clone)]
 pub struct StageConfig {
     pub name: String,
-    pub kind: Kind,
+    pub task: Task,
     /// The position of the stage that `model` names.
     pub parent: Option<usize>,
-    /// One, unless `kernel` or `dataset` is a list.
+    /// The fits that `stages` names.
+    pub compared: Vec<Compared>,
+    /// One, unless `kernel` or `dataset` is a list. A `compare` stage has none.
     pub variants: Vec<Variant>,
     /// All that bears on the results: this stage's, its ancestors', its data's and the study's.
     pub settings: Settings,
     pub place: Place,
+    /// Its settings without those of its data.
+    own_settings: Settings,
     edits: Vec<Edit>,
 }
 
 impl StageConfig {
+    /// The positions of the stages whose results it takes.
+    pub fn sources(&self) -> impl Iterator<Item = usize> {
+        let compared: BTreeSet<_> = self.compared.iter().map(|fit| fit.stage).collect();
+        self.parent.into_iter().chain(compared)
+    }
+
+    /// All that bears on one variant, so that a change to another leaves it current.
+    pub fn settings_of(
+        &self,
+        variant: &Variant,
+        datasets: &BTreeMap<String, DatasetConfig>,
+    ) -> Settings {
+        if variant.name.is_none() {
+            return self.settings.clone();
+        }
+        let mut settings = self.own_settings.clone();
+        let quoted = |name: &str| format!("\"{name}\"");
+        settings.extend(variant.kernel.map(|kernel| ("kernel".to_owned(), quoted(kernel.name()))));
+        settings.insert("dataset".to_owned(), quoted(&variant.dataset));
+        settings.extend(
+            variant.split_with.iter().flat_map(|name| prefixed(name, &datasets[name].settings)),
+        );
+        settings
+    }
+
     /// `base` with the keys that this stage writes.
     pub fn over(&self, mut base: Stage, variant: &Variant) -> Stage {
         // Naming the inherited kernel again keeps its offset and degree.
@@ -49,7 +79,8 @@ pub(super) struct Reader<'a> {
 /// A stage as far as its config tells: it lacks the values that its ancestors will select.
 struct PartialStage {
     config: StageConfig,
-    stage: Stage,
+    /// Absent for a comparison.
+    stage: Option<Stage>,
     /// Its own settings and its ancestors', each as `STAGE.KEY`, for the stages that build on it.
     lineage_settings: Settings,
 }
@@ -62,16 +93,20 @@ impl<'a> Reader<'a> {
             .map(|table| table.fields(&Section::Stage.names(), problems))
             .collect();
         let mut parent_of = |fields: &Option<Fields>| {
-            problems.keep(self.stage_named(fields.as_ref()?.get("model")?))
+            let entry = fields.as_ref()?.get("model")?;
+            problems.keep(entry.text().and_then(|name| self.stage_named(entry, name)))
         };
         let parents: Vec<_> = fields.iter().map(&mut parent_of).collect();
         let depth =
             |index| super::lineage(index, |index| parents[index]).take(parents.len() + 1).count();
-        let mut order: Vec<_> = (0..fields.len()).map(|index| (depth(index), index)).collect();
+        // Nothing builds on a comparison, so those come last.
+        let compares =
+            |at: usize| fields[at].as_ref().is_some_and(|fields| fields.place.has("stages"));
+        let mut order: Vec<_> = (0..fields.len()).map(|at| (compares(at), depth(at), at)).collect();
         order.sort_unstable();
 
         let mut partials: Vec<Option<PartialStage>> = fields.iter().map(|_| None).collect();
-        for (depth, index) in order {
+        for (_, depth, index) in order {
             let Some(fields) = &fields[index] else { continue };
             if depth > parents.len() {
                 problems.add(
@@ -79,47 +114,91 @@ impl<'a> Reader<'a> {
                     "`model` leads in a circle; give one stage a `dataset`",
                 );
             }
+            if parents[index].is_some_and(compares) {
+                let problem = "a comparison has no model of its own; name a stage that fits one";
+                problems.add(fields.place.of("model"), problem);
+            }
+            let (name, task) = (self.tables[index].key, problems.keep(task(fields)));
+            let written = written(fields, task, problems);
             let parent = parents[index].and_then(|at| Some((at, partials[at].as_ref()?)));
-            partials[index] = self.partial(self.tables[index].key, fields, parent, problems);
+            partials[index] = match task {
+                Some(Task::Compare) => self.comparison(name, fields, &partials, problems),
+                _ => self.partial(name, fields, (task, written), parent, problems),
+            };
         }
         partials.into_iter().flatten().map(|partial| partial.config).collect()
     }
 
-    fn stage_named(&self, entry: &Entry) -> Checked<usize> {
-        let name = entry.text()?;
+    fn stage_named(&self, entry: &Entry, name: &str) -> Checked<usize> {
         let names = || self.tables.iter().map(|table| table.key);
         names().position(|other| other == name).ok_or_else(|| entry.unknown(name, names()))
+    }
+
+    fn comparison(
+        &self,
+        name: &str,
+        fields: &Fields,
+        partials: &[Option<PartialStage>],
+        problems: &mut Problems,
+    ) -> Option<PartialStage> {
+        let stage_named = |item: &Entry, name: &str| {
+            let index = self.stage_named(&compared::named(item), name)?;
+            if self.tables[index].value.get("stages").is_some() {
+                return Err(item.problem(format!("`{name}` is a comparison; name stages that fit")));
+            }
+            Ok(partials[index].as_ref().map(|partial| (index, &partial.config)))
+        };
+        let compared = problems.keep(compared::read(fields, stage_named))??;
+        let mut settings = self.shared.clone();
+        settings
+            .extend(fields.entries.iter().map(|entry| (entry.key.to_owned(), entry.canonical())));
+        for PartialStage { config, .. } in compared.iter().flat_map(|fit| &partials[fit.stage]) {
+            let mut own = config.settings.clone();
+            own.retain(|key, _| !self.shared.contains_key(key));
+            settings.extend(prefixed(&config.name, &own));
+        }
+        let config = StageConfig {
+            name: name.to_owned(),
+            task: Task::Compare,
+            parent: None,
+            compared,
+            variants: Vec::new(),
+            own_settings: settings.clone(),
+            settings,
+            place: fields.place.clone(),
+            edits: Vec::new(),
+        };
+        Some(PartialStage { config, stage: None, lineage_settings: Settings::new() })
     }
 
     fn partial(
         &self,
         name: &str,
         fields: &Fields,
+        (task, written): (Option<Task>, Vec<Written>),
         parent: Option<(usize, &PartialStage)>,
         problems: &mut Problems,
     ) -> Option<PartialStage> {
-        let kinds = Kind::ALL.map(|kind| (kind.name(), kind));
-        let kind = fields.require("kind", "what the stage does, such as `kind = \"sweep\"`");
-        let kind = problems.keep(kind.and_then(|entry| entry.choice(&kinds)));
-        let variants = variants::read(
-            fields,
-            parent.map(|(_, parent)| &parent.config),
-            self.datasets,
-            problems,
-        );
-        let written = written(fields, kind, problems);
-        let (kind, variants) = (kind?, variants?);
-        if kind == Kind::Fit && parent.is_some() {
+        let parent_config = parent.map(|(_, parent)| &parent.config);
+        let variants = variants::read(fields, task, parent_config, self.datasets, problems);
+        let (task, variants) = (task?, variants?);
+        if task == Task::Fit(Kind::Fit) && parent.is_some() {
             let problem =
                 "a `fit` learns its own model, and builds on no other; use `dataset` here";
             problems.add(fields.place.of("model"), problem);
         }
 
-        let base = parent.map_or(Stage::new(kind), |(_, parent)| parent.stage.clone());
+        let base = match (parent, task) {
+            (None, Task::Fit(kind)) => Stage::new(kind),
+            _ => parent?.1.stage.clone()?,
+        };
+        let kind = if let Task::Fit(kind) = task { kind } else { base.kind };
         let mut config = StageConfig {
             name: name.to_owned(),
-            kind,
+            task,
             parent: parent.map(|(index, _)| index),
+            compared: Vec::new(),
+            own_settings: Settings::new(),
             variants,
             settings: self.shared.clone(),
             place: fields.place.clone(),
@@ -150,10 +229,10 @@ impl<'a> Reader<'a> {
         let mut lineage_settings =
             parent.map(|(_, parent)| parent.lineage_settings.clone()).unwrap_or_default();
         config.settings.extend(lineage_settings.clone().into_iter().chain(own.clone()));
+        config.own_settings = config.settings.clone();
         config.settings.extend(self.data_settings(&config.variants));
-        lineage_settings
-            .extend(own.into_iter().map(|(key, value)| (format!("{name}.{key}"), value)));
-        Some(PartialStage { config, stage: stages.into_iter().next()?, lineage_settings })
+        lineage_settings.extend(prefixed(name, &own));
+        Some(PartialStage { config, stage: stages.into_iter().next(), lineage_settings })
     }
 
     fn check_effects(
@@ -163,6 +242,16 @@ impl<'a> Reader<'a> {
         written: &[Written],
         problems: &mut Problems,
     ) {
+        let test_set = |variant: &Variant| &self.datasets[&variant.dataset].spec.test;
+        if let (Task::LearningCurve, [variant]) = (config.task, &config.variants[..])
+            && *test_set(variant) == TestSet::None
+        {
+            let fix = format!("give [datasets.{}] `cv = {{ folds = 5 }}`", variant.dataset);
+            problems.add(
+                config.place.of("model"),
+                format!("a learning curve needs held-out rows; {fix}"),
+            );
+        }
         for Written { key, entry, .. } in written {
             let idle = stages.iter().filter(|stage| !(key.has_effect)(stage)).count();
             // A key need only suit one of the variants. `gamma` must suit all, or some would be
@@ -173,10 +262,8 @@ impl<'a> Reader<'a> {
                     format!("`{}` has no effect here; it needs {}", entry.key, key.needs),
                 );
             }
-            let untested = config
-                .variants
-                .iter()
-                .find(|v| self.datasets[&v.dataset].spec.test == TestSet::None);
+            let untested = (config.variants.iter())
+                .find(|variant| matches!(test_set(variant), TestSet::None | TestSet::Folds { .. }));
             if let Some(Variant { dataset, .. }) = untested
                 && key.name == "select"
                 && stages[0].select == Select::Test
@@ -190,17 +277,25 @@ impl<'a> Reader<'a> {
 
     fn data_settings(&self, variants: &[Variant]) -> Settings {
         let several = variants.iter().any(|variant| variant.dataset != variants[0].dataset);
-        let mut settings = Settings::new();
-        for Variant { dataset, .. } in variants {
-            for (key, value) in &self.datasets[dataset].settings {
-                settings.insert(
-                    if several { format!("{dataset}.{key}") } else { key.clone() },
-                    value.clone(),
-                );
-            }
-        }
-        settings
+        let of_data = |Variant { dataset, .. }: &Variant| match &self.datasets[dataset].settings {
+            settings if several => prefixed(dataset, settings),
+            settings => settings.clone(),
+        };
+        variants
+            .chunk_by(|a, b| a.dataset == b.dataset)
+            .flat_map(|same| of_data(&same[0]))
+            .collect()
     }
+}
+
+fn task(fields: &Fields) -> Checked<Task> {
+    let tasks: Vec<_> = Task::all().map(|task| (task.name(), task)).collect();
+    fields.require("kind", "what the stage does, such as `kind = \"sweep\"`")?.choice(&tasks)
+}
+
+/// The settings of a stage or a data set, under its name.
+fn prefixed(name: &str, settings: &Settings) -> Settings {
+    settings.iter().map(|(key, value)| (format!("{name}.{key}"), value.clone())).collect()
 }
 
 /// A setting that a stage's table holds.
@@ -222,21 +317,23 @@ impl Written<'_> {
 /// The settings of a stage that can be read and that suit its kind.
 fn written<'a>(
     fields: &'a Fields<'a>,
-    kind: Option<Kind>,
+    task: Option<Task>,
     problems: &mut Problems,
 ) -> Vec<Written<'a>> {
     fields.at_most_one(&["sigma", "gamma"], problems);
     fields.at_most_one(&["lambda", "norm_bound"], problems);
     let mut written = Vec::new();
     for (key, entry) in Section::Stage.written(fields) {
-        if let Some(kind) = kind.filter(|&kind| !(key.suits)(kind)) {
-            let others = Kind::ALL.into_iter().filter(|&kind| (key.suits)(kind)).map(Kind::name);
-            let advice = match kind {
-                Kind::Fit => "; `fit` learns its own model, so remove this line or change `kind`",
+        if let Some(task) = task.filter(|task| !task.takes(key)) {
+            let others = Task::all().filter(|task| task.takes(key)).map(Task::name);
+            let advice = match task {
+                Task::Fit(Kind::Fit) => {
+                    "; `fit` learns its own model, so remove this line or change `kind`"
+                }
                 _ => "",
             };
             let (name, kind, others) =
-                (key.name, kind.name(), others.collect::<Vec<_>>().join("`, `"));
+                (key.name, task.name(), others.collect::<Vec<_>>().join("`, `"));
             problems.add(
                 &entry.key_at,
                 format!("`{name}` has no effect in a `{kind}` stage, only in `{others}`{advice}"),

@@ -1,7 +1,9 @@
 //! The forms that a value may take: a word among some, a number, a list or a range.
 
 use bytesize::ByteSize;
-use ridgebook_data::{BelowLimit, CellList, ColumnType, DateOrder, DecimalMark, Grouping, Missing};
+use ridgebook_data::{
+    BelowLimit, CellList, ColumnType, DateOrder, DecimalMark, Grouping, Missing, TestSet,
+};
 use ridgebook_experiments::settings::{
     Bandwidths, Lambda, Loss, Query, Select, Sigma, SolverChoice, geometric,
 };
@@ -37,6 +39,28 @@ pub fn columns(entry: &Entry) -> Checked<Vec<String>> {
 
 pub fn share(entry: &Entry) -> Checked<f64> {
     entry.number("a share between 0 and 1, such as 0.2", |share| 0.0 < share && share < 1.0)
+}
+
+pub fn cross_validation(entry: &Entry) -> Checked<TestSet> {
+    const USUAL_FOLDS: usize = 5;
+    let table = entry.entries().map_err(|_| entry.expected("a table, such as `{ folds = 5 }`"))?;
+    let fields = known_fields(table, entry, Section::Cv)?;
+    let count = |key, range, usual| fields.get(key).map_or(Ok(usual), |entry| entry.whole(range));
+    Ok(TestSet::Folds {
+        folds: count("folds", 2..=limits::FOLDS, USUAL_FOLDS)?,
+        repeats: count("repeats", 1..=limits::REPEATS, 1)?,
+    })
+}
+
+/// The `entries` of a table that is the value of `entry`, unless one is unknown to `section`.
+fn known_fields<'a>(
+    entries: Vec<Entry<'a>>,
+    entry: &Entry,
+    section: Section,
+) -> Checked<Fields<'a>> {
+    let mut problems = Problems::default();
+    let fields = Fields::new(entries, &entry.at, &section.names(), &mut problems);
+    problems.0.pop().map_or(Ok(fields), Err)
 }
 
 pub fn grouping(entry: &Entry) -> Checked<Grouping> {
@@ -110,11 +134,7 @@ fn grid<'a>(
     number: fn(&Entry<'a>) -> Checked<f64>,
 ) -> Checked<Vec<f64>> {
     let Ok(entries) = entry.entries() else { return entry.some(limit, number) };
-    let mut problems = Problems::default();
-    let range = Fields::new(entries, &entry.at, &Section::Range.names(), &mut problems);
-    if let Some(unknown_key) = problems.0.pop() {
-        return Err(unknown_key);
-    }
+    let range = known_fields(entries, entry, Section::Range)?;
     let part = |key| range.require(key, "a range is `{ from = 1e-3, to = 1e2, steps = 60 }`");
     Ok(geometric(
         part("from")?.positive()?,

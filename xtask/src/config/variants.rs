@@ -8,7 +8,7 @@ use ridgebook_experiments::stages::Kind;
 use super::entry::{Checked, Entry, Fields};
 use super::keys::has_kernel;
 use super::source::Problems;
-use super::{DatasetConfig, StageConfig, limits};
+use super::{DatasetConfig, StageConfig, Task, limits};
 
 #[derive(Debug, Clone)]
 pub struct Variant {
@@ -17,12 +17,15 @@ pub struct Variant {
     pub dataset: String,
     /// Absent when the stage does not name one.
     pub kernel: Option<Kernel>,
+    /// The stage's data sets that get one split with this one, itself among them.
+    pub split_with: Vec<String>,
 }
 
 pub(super) fn read(
     fields: &Fields,
+    task: Option<Task>,
     parent: Option<&StageConfig>,
-    datasets: &BTreeMap<String, DatasetConfig>,
+    configs: &BTreeMap<String, DatasetConfig>,
     problems: &mut Problems,
 ) -> Option<Vec<Variant>> {
     fields.at_most_one(&["dataset", "model"], problems);
@@ -34,19 +37,23 @@ pub(super) fn read(
     };
     let datasets = match parent {
         Some(parent) => {
-            if let Some(fault) = unfit_as_model(parent) {
-                problems.add(
-                    fields.place.of("model"),
-                    format!("`{}` {fault}; use `dataset` here", parent.name),
-                );
+            if let Some(fault) = unfit_as_model(parent, task) {
+                let fix = match task {
+                    Some(Task::LearningCurve) => "name a stage with one model",
+                    _ => "use `dataset` here",
+                };
+                problems.add(fields.place.of("model"), format!("`{}` {fault}; {fix}", parent.name));
             }
-            vec![parent.variants[0].dataset.as_str()]
+            vec![parent.variants.first()?.dataset.as_str()]
         }
         // The fault is in `model`, or in the stage that it names, and has been noted.
         None if fields.place.has("model") => return None,
+        None if task == Some(Task::LearningCurve) => {
+            problems.keep(fields.require("model", "the stage whose model is to be fitted again"));
+            return None;
+        }
         None => {
-            let known: Vec<_> =
-                datasets.keys().map(|name| (name.as_str(), name.as_str())).collect();
+            let known: Vec<_> = configs.keys().map(|name| (name.as_str(), name.as_str())).collect();
             let entry =
                 fields.require("dataset", "name a `[datasets.NAME]`, or a stage as `model`");
             problems.keep(entry.and_then(|entry| distinct(entry, &known)))?
@@ -62,7 +69,10 @@ pub(super) fn read(
         let by_data = (datasets.len() > 1).then_some(dataset);
         let by_kernel = kernel.filter(|_| kernels.len() > 1).map(Kernel::name);
         let parts: Vec<_> = by_data.into_iter().chain(by_kernel).collect();
+        let is_alike =
+            |other: &&&str| **other == dataset || configs[dataset].splits_like(&configs[**other]);
         Variant {
+            split_with: datasets.iter().filter(is_alike).map(|&name| name.to_owned()).collect(),
             name: (!parts.is_empty()).then(|| parts.join("-")),
             dataset: dataset.to_owned(),
             kernel,
@@ -76,13 +86,15 @@ pub(super) fn read(
     )
 }
 
-fn unfit_as_model(stage: &StageConfig) -> Option<&'static str> {
-    if stage.variants.len() > 1 {
-        Some("compares variants, so it has no one model to build on")
-    } else if stage.kind == Kind::Fit {
-        Some("is a `fit`, whose model has no one kernel to build on")
-    } else {
-        (!has_kernel(stage.kind)).then_some("fits no kernel to build on")
+fn unfit_as_model(stage: &StageConfig, task: Option<Task>) -> Option<&'static str> {
+    match stage.task {
+        _ if stage.variants.len() > 1 => {
+            Some("compares variants, so it has no one model to build on")
+        }
+        Task::LearningCurve | Task::Compare => Some("has no model of its own"),
+        Task::Fit(_) if task == Some(Task::LearningCurve) => None,
+        Task::Fit(Kind::Fit) => Some("is a `fit`, whose model has no one kernel to build on"),
+        Task::Fit(kind) => (!has_kernel(kind)).then_some("fits no kernel to build on"),
     }
 }
 

@@ -9,6 +9,8 @@ use ridgebook_render::{Figure, Provenance, Report, ReportStage};
 
 use super::{claims, latex};
 use crate::cache::{Cache, State, in_words};
+use crate::config::StageConfig;
+use crate::job::Job;
 use crate::run::{ReportPart, parts_file};
 use crate::snapshot::{Standing, Store};
 use crate::storage::{Digest, atomic, digest};
@@ -60,11 +62,8 @@ pub fn write(
             && files.iter().all(|(name, digest)| cache.check_output(name, digest).is_none())
     });
     if !is_current {
-        let stages = study
-            .config
-            .stage_names()
-            .zip(states.iter().zip(unaccepted))
-            .flat_map(|(name, (state, unaccepted))| sections(study, name, state, unaccepted));
+        let stages = (study.config.stages.iter().zip(states.iter().zip(unaccepted)))
+            .flat_map(|(stage, (state, unaccepted))| sections(study, stage, state, unaccepted));
         let page = ridgebook_render::report(&Report {
             title,
             stages: stages.collect(),
@@ -82,9 +81,14 @@ pub fn write(
 }
 
 /// A stale stage shows what is left of its last run.
-fn sections(study: &Study, stage: &str, state: &State, unaccepted: bool) -> Vec<ReportStage> {
-    let stored =
-        state.record.as_ref().and_then(|_| fs::read(study.out.join(parts_file(stage))).ok());
+fn sections(
+    study: &Study,
+    stage: &StageConfig,
+    state: &State,
+    unaccepted: bool,
+) -> Vec<ReportStage> {
+    let (file, stage) = (study.out.join(parts_file(Job::of_stage(stage))), stage.name.as_str());
+    let stored = state.record.as_ref().and_then(|_| fs::read(file).ok());
     let parts = stored.and_then(|json| serde_json::from_slice(&json).ok());
     let parts = parts
         .unwrap_or_else(|| vec![ReportPart { name: stage.to_owned(), ..ReportPart::default() }]);

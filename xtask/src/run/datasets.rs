@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::{Error, Result, ensure};
-use ridgebook_data::{Dataset, DatasetSpec, TestSet};
+use ridgebook_data::{Dataset, DatasetSpec, Rows, TestSet};
 use ridgebook_experiments::PROGRAM_BYTES;
 
 use crate::cache::Cache;
-use crate::config::{DatasetConfig, Variant};
+use crate::config::{DatasetConfig, StageConfig, Variant};
 use crate::results::RowDigests;
 use crate::snapshot::row_digests;
 use crate::storage::digest_of_file;
@@ -20,118 +21,136 @@ pub struct Loaded {
     pub rows: RowDigests,
 }
 
-impl Loaded {
-    fn test_lines(&self) -> &[u64] {
-        self.data.test.as_ref().map_or(&[], |test| &test.lines)
-    }
+/// How a data set splits by itself.
+struct OwnSplit {
+    groups: usize,
+    /// What gives another data set on the same file this split.
+    shared: TestSet,
 }
+
+/// A value that is made once, however many jobs ask for it.
+type Once<T> = OnceLock<Result<T, String>>;
+
+/// A data set's name, and that of the one whose split it has.
+type Key = (String, String);
 
 pub struct Datasets<'a> {
     study: &'a Study,
     cache: Option<&'a Cache<'a>>,
-    slots: BTreeMap<&'a str, Mutex<Slot>>,
+    slots: BTreeMap<&'a str, Slot>,
+    loaded: Mutex<BTreeMap<Key, Arc<Once<Arc<Loaded>>>>>,
     are_large: bool,
 }
 
 #[derive(Default)]
 struct Slot {
-    users: usize,
-    loaded: Option<Result<Arc<Loaded>, String>>,
-    is_split_written: bool,
+    users: AtomicUsize,
+    split: Once<OwnSplit>,
+    split_written: Once<()>,
 }
 
 impl<'a> Datasets<'a> {
     pub fn new(study: &'a Study, planned: &[usize], cache: Option<&'a Cache<'a>>) -> Self {
-        let slots =
-            study.config.datasets.keys().map(|name| (name.as_str(), Mutex::default())).collect();
+        let slots: BTreeMap<_, _> =
+            study.config.datasets.keys().map(|name| (name.as_str(), Slot::default())).collect();
         // Loading takes a few times the size of a text file, and more for a compressed one.
         let files = study.config.datasets.values().flat_map(DatasetConfig::files);
         let size =
             |(_, path)| study.folder.join::<&Path>(path).metadata().map_or(0, |file| file.len());
         let are_large = 64 * files.map(size).sum::<u64>() > study.config.options.memory;
-        let datasets = Self { study, cache, slots, are_large };
         for variant in planned.iter().flat_map(|&index| &study.config.stages[index].variants) {
-            datasets.slot(&variant.dataset).users += 1;
+            slots[variant.dataset.as_str()].users.fetch_add(1, Relaxed);
         }
-        datasets
+        Self { study, cache, slots, loaded: Mutex::default(), are_large }
     }
 
-    /// Whether the data may take a good part of the budget. Stages must then run one at a time, and
-    /// only the running stage's data is kept.
+    /// Whether the data may take a good part of the budget. Jobs must then run one at a time, and
+    /// only the running job's data is kept.
     pub fn are_large(&self) -> bool {
         self.are_large
     }
 
-    /// Each variant's data. Data sets that draw one share of one file get the same test rows.
-    pub fn of_variants(&self, variants: &[Variant]) -> Result<Vec<Arc<Loaded>>> {
-        let is_idle = |name: &&&str| {
-            self.are_large && variants.iter().all(|variant| variant.dataset != **name)
-        };
-        self.slots.keys().filter(is_idle).for_each(|name| self.slot(name).loaded = None);
-        let by_dataset = || variants.chunk_by(|a, b| a.dataset == b.dataset);
-        let own = |kernels: &[Variant]| {
-            let name = &kernels[0].dataset;
-            Ok((&self.study.config.datasets[name], self.get(name)?))
-        };
-        let all: Vec<_> = by_dataset().map(own).collect::<Result<_>>()?;
-        let shared = |(dataset, loaded): &(&DatasetConfig, Arc<Loaded>)| {
-            // Fewer features can make more rows replicates. The split that keeps those whole suits all.
-            let rivals = all.iter().filter(|(other, _)| split_alike(&dataset.spec, &other.spec));
-            match rivals.map(|(_, other)| other).min_by_key(|other| other.data.train.group_count())
-            {
-                Some(leader) if leader.test_lines() != loaded.test_lines() => {
-                    let test = TestSet::Lines(leader.test_lines().to_vec());
-                    self.load(dataset, &DatasetSpec { test, ..dataset.spec.clone() })
-                }
-                _ => Ok(loaded.clone()),
-            }
-        };
-        let mut loaded = Vec::new();
-        for (own, kernels) in all.iter().zip(by_dataset()) {
-            let (name, shared) = (&kernels[0].dataset, shared(own)?);
-            self.write_split(name, if self.is_used_alone(name) { &own.1 } else { &shared })?;
-            loaded.extend(std::iter::repeat_n(shared, kernels.len()));
+    /// A variant's data. Data sets that are drawn alike from one file get the same split.
+    pub fn of(&self, variant: &Variant) -> Result<Arc<Loaded>> {
+        let name = &variant.dataset;
+        if variant.split_with.len() < 2 {
+            return self.get(name, name);
         }
-        Ok(loaded)
+        let splits = variant.split_with.iter().map(|other| Ok((other, self.own_split(other)?)));
+        // Fewer features can make more rows replicates. The split that keeps those whole suits all.
+        let splits: Vec<_> = splits.collect::<Result<_>>()?;
+        match splits.into_iter().min_by_key(|(_, split)| split.groups) {
+            Some((leader, split)) if split.shared != self.own_split(name)?.shared => {
+                self.get(name, leader)
+            }
+            _ => self.get(name, name),
+        }
     }
 
-    /// Whether some stage has no other data set, and so tests on this one's own split.
-    fn is_used_alone(&self, name: &str) -> bool {
-        let mut stages = self.study.config.stages.iter();
-        stages.any(|stage| stage.variants.iter().all(|variant| variant.dataset == name))
-    }
-
-    fn write_split(&self, name: &str, loaded: &Loaded) -> Result<()> {
-        let mut slot = self.slot(name);
-        if let Some(cache) = self.cache.filter(|_| !slot.is_split_written) {
+    /// Like [`of`](Self::of), and writes `NAME.split.csv`.
+    pub fn with_split_written(&self, variant: &Variant) -> Result<Arc<Loaded>> {
+        let name = &variant.dataset;
+        let write = || {
+            let Some(cache) = self.cache else { return Ok(()) };
+            let mut all = self.study.config.stages.iter().flat_map(|stage| &stage.variants);
+            // The data set's own split is the one to write, if any stage uses that.
+            let is_used_alone = all.any(|other| other.split_with == [name.as_str()]);
+            let data = &if is_used_alone { self.get(name, name) } else { self.of(variant) }?.data;
             // Room for the longest rows, so that the table is never copied as it grows.
-            let rows = loaded.data.train.len() + loaded.test_lines().len();
+            let rows = data.train.len() + data.test.as_ref().map_or(0, Rows::len);
             let mut table = Vec::with_capacity(17 * (rows + 1));
-            loaded.data.write_split(&mut table)?;
+            data.write_split(&mut table)?;
             // No stage's name holds a dot, so none owns this set.
             let owner = format!("{name}.split");
-            cache.output_set(&owner).replace(&[(format!("{owner}.csv"), table)])?;
-            slot.is_split_written = true;
-        }
-        Ok(())
+            cache.output_set(&owner).replace(&[(format!("{owner}.csv"), table)])
+        };
+        once(&self.slots[name.as_str()].split_written, write)?;
+        self.of(variant)
     }
 
-    fn get(&self, name: &str) -> Result<Arc<Loaded>> {
-        let dataset = &self.study.config.datasets[name];
-        let load = || self.load(dataset, &dataset.spec).map_err(|error| format!("{error:#}"));
-        self.slot(name).loaded.get_or_insert_with(load).clone().map_err(Error::msg)
-    }
-
-    pub fn release(&self, name: &str) {
-        let mut slot = self.slot(name);
-        slot.users -= 1;
-        if slot.users == 0 {
-            slot.loaded = None;
+    /// Frees the data that no later stage needs. Call it for each planned stage, run or not.
+    pub fn release(&self, stage: &StageConfig) {
+        for Variant { dataset, .. } in &stage.variants {
+            if self.slots[dataset.as_str()].users.fetch_sub(1, Relaxed) == 1 {
+                self.loaded().retain(|(name, _), _| name != dataset);
+            }
         }
     }
 
-    fn slot(&self, name: &str) -> MutexGuard<'_, Slot> {
-        self.slots[name].lock().unwrap_or_else(PoisonError::into_inner)
+    fn own_split(&self, name: &str) -> Result<&OwnSplit> {
+        once(&self.slots[name].split, || {
+            let Dataset { train, test, folds, .. } = &self.get(name, name)?.data;
+            let shared = match folds {
+                Some(folds) => TestSet::SharedFolds(folds.plan.clone()),
+                None => TestSet::Lines(test.iter().flat_map(|test| test.lines.clone()).collect()),
+            };
+            Ok(OwnSplit { groups: train.group_count(), shared })
+        })
+    }
+
+    /// The data set `name`, split as `leader` is.
+    fn get(&self, name: &str, leader: &str) -> Result<Arc<Loaded>> {
+        let (key, dataset) =
+            ((name.to_owned(), leader.to_owned()), &self.study.config.datasets[name]);
+        let mut loaded = self.loaded();
+        if self.are_large {
+            crate::allocator::return_memory_promptly();
+            loaded.retain(|other, _| *other == key);
+        }
+        let slot = Arc::clone(loaded.entry(key).or_default());
+        drop(loaded);
+        let load = || {
+            let mut spec = dataset.spec.clone();
+            if leader != name {
+                spec.test = self.own_split(leader)?.shared.clone();
+            }
+            self.load(dataset, &spec)
+        };
+        once(&slot, load).cloned()
+    }
+
+    fn loaded(&self) -> MutexGuard<'_, BTreeMap<Key, Arc<Once<Arc<Loaded>>>>> {
+        self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn load(&self, dataset: &DatasetConfig, spec: &DatasetSpec) -> Result<Arc<Loaded>> {
@@ -157,8 +176,7 @@ impl<'a> Datasets<'a> {
     }
 }
 
-fn split_alike(a: &DatasetSpec, b: &DatasetSpec) -> bool {
-    matches!(a.test, TestSet::Fraction(_))
-        && (&a.path, &a.read.sheet, &a.targets, &a.test)
-            == (&b.path, &b.read.sheet, &b.targets, &b.test)
+fn once<T>(value: &Once<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    let made = value.get_or_init(|| make().map_err(|error| format!("{error:#}")));
+    made.as_ref().map_err(|error| Error::msg(error.clone()))
 }

@@ -1,14 +1,13 @@
-//! The files that a stage's outcomes become.
+//! The files that a job's outcomes become.
 
 use anyhow::Result;
-use ridgebook_experiments::comparison::{Comparison, Variant};
-use ridgebook_experiments::outcome::Outcome;
-use ridgebook_render::{Drawn, Section, draw, draw_comparison};
+use ridgebook_experiments::outcome::{CsvFile, Outcome};
+use ridgebook_render::{Drawn, Figure, Section, draw};
 use serde::{Deserialize, Serialize};
 
 use crate::cache::Inputs;
-use crate::config::StageConfig;
-use crate::results::{Results, fit_name};
+use crate::job::Job;
+use crate::results::Results;
 use crate::saved_model;
 use crate::storage::output_set::Output;
 use crate::study::CACHE;
@@ -23,9 +22,14 @@ pub struct ReportPart {
     pub read: String,
 }
 
-/// The name under `out/` of a stage's parts of the report.
-pub fn parts_file(stage: &str) -> String {
-    format!("{CACHE}/{stage}.sections")
+/// The name under `out/` of a job's parts of the report.
+pub fn parts_file(job: Job) -> String {
+    format!("{CACHE}/{}.sections", job.stem())
+}
+
+/// The name under `out/` of a job's held-out predictions.
+pub fn unseen_file(job: Job) -> String {
+    format!("{CACHE}/{}.unseen", job.stem())
 }
 
 pub fn model_file(stage: &str, variant: Option<&str>) -> String {
@@ -36,64 +40,48 @@ pub fn fit_folder(stage: &str, variant: Option<&str>) -> String {
     variant.map_or_else(|| stage.to_owned(), |variant| format!("{stage}/{variant}"))
 }
 
-pub fn outputs(
-    stage: &StageConfig,
+/// The files of a stage or a variant that fits one model.
+pub fn of_fit(
+    job: Job,
     inputs: &Inputs,
     results: &Results,
-    outcomes: Vec<Outcome>,
+    mut outcome: Outcome,
     figures: bool,
 ) -> Result<Vec<Output>> {
-    let name = &stage.name;
-    let numbers = serde_json::to_string_pretty(&results.numbers.to_json())? + "\n";
-    let mut files = vec![(format!("{name}/numbers.json"), numbers.into_bytes())];
-    let mut drawn = Vec::new();
-    if outcomes.len() > 1 {
-        drawn.push((
-            name.clone(),
-            draw_comparison(&comparison(stage, &outcomes), figures)?,
-            String::new(),
-        ));
+    let mut files = Vec::from_iter(job.is_stage().then(|| numbers(job, results)).transpose()?);
+    if let Some(model) = outcome.model.take() {
+        let name = model_file(&job.stage.name, job.variant_name());
+        files.push((name, saved_model::save(model, inputs)?));
     }
-    for (fit, mut outcome) in results.fits.iter().zip(outcomes) {
-        let variant = fit.variant.as_deref();
-        if let Some(model) = outcome.model.take() {
-            files.push((model_file(name, variant), saved_model::save(model, inputs)?));
-        }
-        drawn.push((
-            fit_name(name, variant),
-            draw(&outcome, figures && variant.is_none())?,
-            fit.read.clone(),
-        ));
-        let folder = fit_folder(name, variant);
-        files.extend(
-            outcome
-                .tables
-                .into_iter()
-                .map(|table| (format!("{folder}/{}", table.file), table.bytes)),
-        );
-    }
-    let mut parts = Vec::new();
-    for (title, Drawn { figures, section }, read) in drawn {
-        parts.push(ReportPart {
-            name: title,
-            section,
-            figures: figures.iter().map(|figure| figure.file.clone()).collect(),
-            read,
-        });
-        files.extend(
-            figures.into_iter().map(|figure| (format!("{name}/{}", figure.file), figure.bytes)),
-        );
-    }
-    files.push((parts_file(name), serde_json::to_vec(&parts)?));
+    files.extend(of_section(job, draw(&outcome, figures)?, &results.fits[0].read, Vec::new())?);
+    files.extend(outcome.tables.into_iter().map(|csv| table(job, csv)));
     Ok(files)
 }
 
-fn comparison(stage: &StageConfig, outcomes: &[Outcome]) -> Comparison {
-    let variants = stage.variants.iter().zip(outcomes).map(|(variant, outcome)| Variant {
-        dataset: variant.dataset.clone(),
-        kernel: variant.kernel.map(|kernel| kernel.name().to_owned()),
-        headlines: outcome.headlines.clone(),
-        approximate: outcome.method.approximate,
-    });
-    Comparison { variants: variants.collect() }
+/// A job's figures, and its part of the report followed by the `later` ones.
+pub fn of_section(
+    job: Job,
+    drawn: Drawn,
+    read: &str,
+    later: Vec<ReportPart>,
+) -> Result<Vec<Output>> {
+    let Drawn { figures, section } = drawn;
+    let own = ReportPart {
+        name: job.to_string(),
+        section,
+        figures: figures.iter().map(|figure| figure.file.clone()).collect(),
+        read: read.to_owned(),
+    };
+    let parts = serde_json::to_vec(&Vec::from_iter([own].into_iter().chain(later)))?;
+    let named = |figure: Figure| (format!("{}/{}", job.stage.name, figure.file), figure.bytes);
+    Ok(figures.into_iter().map(named).chain([(parts_file(job), parts)]).collect())
+}
+
+pub fn numbers(job: Job, results: &Results) -> Result<Output> {
+    let json = serde_json::to_string_pretty(&results.numbers.to_json())? + "\n";
+    Ok((format!("{}/numbers.json", job.stage.name), json.into_bytes()))
+}
+
+pub fn table(job: Job, CsvFile { file, bytes }: CsvFile) -> Output {
+    (format!("{}/{file}", fit_folder(&job.stage.name, job.variant_name())), bytes)
 }

@@ -1,34 +1,25 @@
 //! Runs independent stages side by side.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
 
+use super::workers::Workers;
 use crate::config::{Config, StageConfig};
 
-/// Does `job` for each of the `planned` stages, which are in order with parents first, and gives it
-/// the result of the stage's parent. The results stand at their stages' positions in the config.
-///
-/// The workers are threads of their own, not rayon's, because they block while they wait.
+/// Does `work` for each of the `planned` stages, which are in order with parents first, and gives it
+/// the results of the stages upstream. All results stand at their stages' positions in the config.
 pub fn side_by_side<T: Send + Sync>(
     config: &Config,
     planned: &[usize],
-    job: impl Fn(&StageConfig, Option<&T>) -> T + Sync,
+    workers: &Workers,
+    work: impl Fn(&StageConfig, &BTreeMap<usize, &T>) -> T + Sync,
 ) -> Vec<Option<T>> {
     let results: Vec<OnceLock<T>> = config.stages.iter().map(|_| OnceLock::new()).collect();
-    let next = AtomicUsize::new(0);
-    let work = || {
-        while let Some(&index) = planned.get(next.fetch_add(1, Ordering::Relaxed)) {
-            let stage = &config.stages[index];
-            results[index]
-                .get_or_init(|| job(stage, stage.parent.map(|parent| results[parent].wait())));
-        }
-    };
-    thread::scope(|scope| {
-        for _ in 1..planned.len().min(rayon::current_num_threads()) {
-            scope.spawn(work);
-        }
-        work();
+    workers.map(planned, |&index| {
+        let stage = &config.stages[index];
+        let upstream =
+            config.upstream(stage).into_iter().map(|at| (at, workers.wait(&results[at])));
+        results[index].get_or_init(|| work(stage, &upstream.collect()));
     });
     results.into_iter().map(OnceLock::into_inner).collect()
 }
@@ -49,17 +40,17 @@ mod tests {
             stages.b = { kind = 'sweep', dataset = 'd' }";
         let config = Config::parse(&Source { file: String::new(), text: text.to_owned() }).unwrap();
         let (started, arrival) = (Mutex::new(0), Condvar::new());
-        let job = |stage: &StageConfig, parent: Option<&String>| {
+        let job = |stage: &StageConfig, upstream: &BTreeMap<usize, &String>| {
             *started.lock().unwrap() += 1;
             arrival.notify_all();
             let patience = Duration::from_secs(60);
             let met =
                 arrival.wait_timeout_while(started.lock().unwrap(), patience, |count| *count < 2);
             assert!(!met.unwrap().1.timed_out(), "{} ran alone", stage.name);
+            let parent = upstream.values().next();
             parent.map_or(stage.name.clone(), |parent| format!("{} of {parent}", stage.name))
         };
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
-        let results = pool.install(|| side_by_side(&config, &config.parents_first(), job));
+        let results = side_by_side(&config, &config.parents_first(), &Workers::new(2), job);
         assert_eq!(results.into_iter().flatten().collect::<Vec<_>>(), ["child of b", "a", "b"]);
     }
 }

@@ -12,12 +12,11 @@ use ridgebook_experiments::Model;
 
 use self::format_2::ModelFile;
 use crate::cache::{Inputs, Reason};
+use crate::config::is_cosmetic;
 use crate::storage::sealed::{Format, Unreadable};
 
 const FORMAT: Format = Format { kind: "model", version: 2 };
 const FORMAT_1: Format = Format { version: 1, ..FORMAT };
-/// Settings that change no prediction.
-const COSMETIC: &[&str] = &["figures", "labels"];
 
 pub struct SavedModel {
     pub model: Model,
@@ -60,7 +59,6 @@ impl SavedModel {
 
     /// What has changed since the model was fitted. A new release of the program is no such change.
     pub fn outdated_by(&self, now: &Inputs) -> Vec<Reason> {
-        let is_cosmetic = |key: &str| COSMETIC.contains(&key.rsplit('.').next().unwrap_or(key));
         let mut reasons = now.changes_since(&self.origin);
         reasons.retain(
             |reason| !matches!(reason, Reason::Setting(change) if is_cosmetic(&change.key)),

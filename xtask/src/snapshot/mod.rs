@@ -20,7 +20,7 @@ pub use pins::{Pins, pin_key, row_digests};
 pub use store::{Standing, Store};
 
 use crate::config::{Settings, is_recorded};
-use crate::results::Results;
+use crate::results::{Results, RowDigests};
 use crate::storage::Digest;
 use crate::storage::sealed::{Format, Unreadable};
 
@@ -46,16 +46,10 @@ impl Snapshot {
         let mut settings: Settings = (settings.iter().filter(|(key, _)| is_recorded(key)))
             .map(|(key, value)| (key.clone(), with_short_numbers(value)))
             .collect();
-        let mut rows: Vec<_> =
-            results.fits.iter().map(|fit| (&fit.rows.train, &fit.rows.test)).collect();
-        rows.dedup();
-        let train: Vec<_> = rows.iter().map(|(train, _)| train.as_str()).collect();
-        let test: Vec<_> = rows.iter().filter_map(|(_, test)| test.as_deref()).collect();
-        for (key, digests) in DATA_KEYS.into_iter().zip([train, test]) {
-            if !digests.is_empty() {
-                settings.insert(key.to_owned(), digests.join(" "));
-            }
-        }
+        let RowDigests { train, test } =
+            RowDigests::of_all(results.fits.iter().map(|fit| &fit.rows));
+        let noted = DATA_KEYS.into_iter().zip([Some(train), test]);
+        settings.extend(noted.filter_map(|(key, digests)| Some((key.to_owned(), digests?))));
         let listing = Listing::new(&results.numbers, &results.headline_paths());
         Self { listing, pins: results.pins.clone(), settings, release: RELEASE.to_owned() }
     }

@@ -23,19 +23,36 @@ pub struct OutputSet<'a> {
 impl<'a> OutputSet<'a> {
     /// Makes `outputs` the set's files. If any cannot be written, all stay as they were.
     pub fn replace(&self, outputs: &[Output]) -> Result<()> {
-        let wanted: BTreeSet<_> = outputs.iter().map(|(name, _)| name.clone()).collect();
-        let owned = match read_if_present(&self.ledger)? {
+        self.replace_among(outputs, [], &self.ledger)
+    }
+
+    /// Like [`replace`](Self::replace), where the files named `kept` are written already and join
+    /// the set, and where those in the ledger `shared` may be replaced too.
+    pub fn replace_among<'n>(
+        &self,
+        outputs: &'n [Output],
+        kept: impl IntoIterator<Item = &'n String>,
+        shared: &Path,
+    ) -> Result<()> {
+        let wanted: BTreeSet<_> =
+            outputs.iter().map(|(name, _)| name).chain(kept).cloned().collect();
+        let listed = |ledger: &Path| -> Result<BTreeSet<String>> {
             // A damaged ledger still shows that this set was written before.
-            Some(ledger) => serde_json::from_slice(&ledger).unwrap_or_else(|_| wanted.clone()),
-            None => BTreeSet::new(),
+            let read =
+                |json: Vec<u8>| serde_json::from_slice(&json).unwrap_or_else(|_| wanted.clone());
+            Ok(read_if_present(ledger)?.map(read).unwrap_or_default())
         };
-        let mut changed = Vec::new();
+        let (owned, mut changed) = (listed(&self.ledger)?, Vec::new());
         for (name, bytes) in outputs {
             let path = self.folder.join(name);
             if atomic::holds(&path, bytes) {
                 continue;
             }
-            if !owned.contains(name) && path.symlink_metadata().is_ok() {
+            // Another process may have written it since the ledger was read.
+            if !owned.contains(name)
+                && path.symlink_metadata().is_ok()
+                && !(listed(&self.ledger)?.contains(name) || listed(shared)?.contains(name))
+            {
                 bail!("{} is in the way, and ridgebook did not write it; move it", path.display());
             }
             changed.push((path, bytes));

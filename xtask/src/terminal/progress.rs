@@ -24,8 +24,13 @@ pub enum Tracker {
 impl Display {
     /// Announces that a stage runs, and why.
     pub fn start(&self, stage: &str, why: &str) -> Tracker {
-        self.0.suspend(|| tell!("running {stage}: {why}"));
+        self.tell(&format!("running {stage}: {why}"));
         self.track(stage)
+    }
+
+    /// Prints a line above the bars.
+    pub fn tell(&self, line: &str) {
+        self.0.suspend(|| tell!("{line}"));
     }
 
     pub fn track(&self, stage: &str) -> Tracker {

@@ -5,9 +5,11 @@ mod cache;
 mod claims;
 mod config;
 mod diff;
+mod evidence;
 mod faults;
 #[cfg(target_os = "linux")]
 mod file_systems;
+mod folds;
 mod init;
 #[cfg(target_os = "linux")]
 mod memory;

@@ -62,5 +62,7 @@ fn snapshots_and_pins_of_format_1_still_hold() {
     // A later release may add numbers to a stage, but must read the old ones and find them unmoved.
     let diff = project.run("diff").exits(0).out;
     let rows = diff.lines().filter(|line| line.starts_with("tuned") || line.starts_with("line"));
-    assert!(rows.into_iter().all(|row| row.contains("added")), "{diff}");
+    let is_no_move =
+        |row: &str| ["added", "setting", "release"].iter().any(|end| row.ends_with(end));
+    assert!(rows.into_iter().all(is_no_move), "{diff}");
 }

@@ -1,7 +1,7 @@
 //! How many digits of a fit's numbers rounding leaves.
 
 /// The size of the rounding errors that another machine might show in one fit's numbers.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Precision {
     /// The relative error of the fit.
     relative: f64,

@@ -64,6 +64,11 @@ impl Target {
         }
     }
 
+    /// The name of each numeric target, or that of the column of classes.
+    pub fn names(&self) -> Vec<&str> {
+        self.columns().into_iter().map(|(name, _)| name).collect()
+    }
+
     /// The name and type of each target in a table.
     pub(crate) fn columns(&self) -> Vec<(&str, ColumnType)> {
         match self {

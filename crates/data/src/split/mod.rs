@@ -14,8 +14,9 @@ pub use folds::{Fold, FoldPlan};
 pub(crate) use queue::Queue;
 use select::FeatureSelection;
 pub use subset::Subset;
+pub(crate) use subset::numbered;
 use test_rows::TestRows;
-pub(crate) use test_rows::times_of;
+pub(crate) use test_rows::{mark_latest, times_of};
 
 use crate::error::{DataError, Result};
 use crate::spec::TestSet;

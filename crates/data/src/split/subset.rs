@@ -227,7 +227,7 @@ fn key_apart(
 }
 
 /// Turns labels into dense ids in order of first appearance, unless no two are alike.
-fn numbered(mut labels: Vec<usize>) -> Option<Vec<usize>> {
+pub(crate) fn numbered(mut labels: Vec<usize>) -> Option<Vec<usize>> {
     let (mut ids, mut groups) = (vec![None; labels.iter().max()? + 1], 0_u32);
     for label in &mut labels {
         let id = *ids[*label].get_or_insert(groups);

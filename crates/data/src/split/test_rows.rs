@@ -121,7 +121,7 @@ fn check_share(share: f64, key: &'static str) -> Result<()> {
 
 /// Marks the latest `share` of the rows. Equal times stay together, and a row without a time
 /// trains. The cut moves by up to half the share to keep groups whole.
-pub(super) fn mark_latest(share: f64, groups: Option<&[usize]>, times: &[f64]) -> Vec<bool> {
+pub(crate) fn mark_latest(share: f64, groups: Option<&[usize]>, times: &[f64]) -> Vec<bool> {
     let time = |at: usize| times[at].max(f64::NEG_INFINITY);
     let mut order: Vec<usize> = (0..times.len()).collect();
     order.sort_by(|&a, &b| time(a).total_cmp(&time(b)));

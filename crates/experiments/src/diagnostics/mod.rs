@@ -15,8 +15,10 @@ use self::worst_rows::worst_rows;
 use crate::error::StageError;
 use crate::evaluation::{Assessment, Diagnostics, Effect, Evaluation, Prediction};
 use crate::findings::Findings;
+use crate::folds::CrossValidation;
 use crate::sampling::shown_rows;
 use crate::trained::{Judged, Trained};
+use crate::unseen::Unseen;
 use crate::view::Response;
 
 /// The targets that get a headline and warnings of their own.
@@ -29,18 +31,19 @@ pub fn assess(
     findings: &mut Findings,
     effects: Vec<Vec<Effect>>,
 ) -> Result<Vec<Assessment>, StageError> {
-    let (target, mut effects) = (&trained.data.encoder.target, effects.into_iter());
-    let assess = |(index, &precision)| {
-        let evaluation = judged.and_then(|judged| evaluate(judged, target, index, precision));
+    let mut effects = effects.into_iter();
+    let assess = |index| {
+        let evaluation = judged.and_then(|judged| evaluation(trained, judged, index));
         let effects = effects.next().unwrap_or_default();
-        let diagnostics = (judged.filter(|_| evaluation.is_some()))
+        let diagnostics = (judged.filter(|_| evaluation.is_some() && trained.context.diagnostics))
             .map(|judged| diagnose(trained, judged, index, effects));
         Assessment { name: trained.target_name(index).to_owned(), evaluation, diagnostics }
     };
-    let targets: Vec<Assessment> = trained.precisions.iter().enumerate().map(assess).collect();
+    let targets: Vec<Assessment> = (0..trained.target_count()).map(assess).collect();
 
     if let Some(judged) = judged {
         add_test_predictions(findings, trained, &judged.model)?;
+        findings.unseen = Some(Unseen::of(trained, judged));
     }
     let diagnostics: Vec<_> = targets.iter().flat_map(|target| &target.diagnostics).collect();
     if !diagnostics.is_empty() {
@@ -53,6 +56,34 @@ pub fn assess(
         }
     }
     Ok(targets)
+}
+
+/// Only the scores of the folds, for a stage that explains one fit. They lead its headlines.
+pub fn assess_folds(
+    trained: &Trained,
+    findings: &mut Findings,
+) -> Result<Option<Vec<Assessment>>, StageError> {
+    let Some(judged) = CrossValidation::of(trained).and_then(CrossValidation::pooled) else {
+        return Ok(None);
+    };
+    add_test_predictions(findings, trained, &judged.model)?;
+    let assess = |index| {
+        let evaluation = evaluation(trained, &judged, index);
+        if let Some(evaluation) = evaluation.as_ref().filter(|_| index < HEADLINE_TARGETS) {
+            add_headlines(findings, trained, index, evaluation);
+        }
+        Assessment { name: trained.target_name(index).to_owned(), evaluation, diagnostics: None }
+    };
+    Ok(Some((0..trained.target_count()).map(assess).collect()))
+}
+
+fn evaluation(trained: &Trained, judged: &Judged, index: usize) -> Option<Evaluation> {
+    let (target, precision) = (&trained.data.encoder.target, trained.judged_precision(index));
+    let folds = CrossValidation::of(trained).and_then(|folds| folds.scores(index));
+    Some(Evaluation {
+        folds: folds.unwrap_or_default(),
+        ..evaluate(judged, target, index, precision)?
+    })
 }
 
 fn diagnose(

@@ -6,6 +6,7 @@ use ridgebook_data::{Rows, Target};
 
 use crate::evaluation::{Evaluation, Scores};
 use crate::numbers::{Estimate, Measure, Real};
+use crate::paired::Gain;
 use crate::predictions::{Band, Predictions, class_of};
 use crate::trained::Judged;
 
@@ -83,7 +84,13 @@ pub fn evaluate(
         }
         Some(names.iter().zip(counts).collect())
     };
+    let gain_over = |baseline| Gain::of(rows, [model, baseline], index, precision);
+    let gain_over_linear = gain_over(linear.as_ref()?);
     Some(Evaluation {
+        gain_over_linear,
+        gain_over_constant: gain_over(constant),
+        verdict: gain_over_linear.standing(),
+        folds: Vec::new(),
         on: *on,
         optimistic: *optimistic,
         linear: all_scores(rows, linear.as_ref()?, index, precision),

@@ -5,15 +5,19 @@ use ridgebook_data::{CsvWriter, OutputColumn};
 use crate::error::StageError;
 use crate::evaluation::{Diagnostics, Effect};
 use crate::findings::{CsvFile, Findings};
+use crate::folds::CrossValidation;
 use crate::predictions::Predictions;
 use crate::trained::Trained;
 
-/// Adds the test rows as their file spells them, with their `predictions`, if there are any.
+/// Adds the rows of the test set or the folds as their file spells them, with their `predictions`, if there are any.
 pub fn add_test_predictions(
     findings: &mut Findings,
     trained: &Trained,
     predictions: &Predictions,
 ) -> Result<(), StageError> {
+    if let Some(folds) = CrossValidation::of(trained) {
+        return folds.add_predictions(findings, predictions);
+    }
     if let (Some(rows), Some(cells)) = (&trained.data.test, &trained.data.test_cells) {
         let mut writer = CsvWriter::new(Vec::new());
         writer.write_rows(cells, &trained.model.columns(predictions, rows.x.view()))?;

@@ -17,6 +17,7 @@ pub const CONTEXT: Context = Context {
     diagnostics: true,
     engine: Engine::Faer,
     pinned: None,
+    folds: &[],
     progress: &Silent,
 };
 

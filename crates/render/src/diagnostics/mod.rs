@@ -2,6 +2,7 @@
 
 mod confusion;
 mod effects;
+mod folds;
 mod predictions;
 mod worst_rows;
 
@@ -30,6 +31,7 @@ pub(crate) fn write(
         Some(counts) => confusion::write(draft, evaluation.on, label(&found.response), counts),
         None => predictions::write(draft, target, evaluation.on, found),
     }
+    folds::write(draft, target, evaluation);
     effects::write(draft, target, found);
     worst_rows::write(draft, target, found);
 }

@@ -1,11 +1,11 @@
 use ridgebook_data::TestSet;
 use ridgebook_experiments::Kernel;
-use ridgebook_experiments::comparison::{Comparison, Variant};
+use ridgebook_experiments::comparison::Variant;
 use ridgebook_experiments::numbers::Real;
 use ridgebook_experiments::outcome::Headline;
 use ridgebook_experiments::settings::{Lambda, SolverChoice, Stage};
 use ridgebook_experiments::stages::Kind;
-use ridgebook_render::{Drawn, draw, draw_comparison, report};
+use ridgebook_render::{Drawn, draw, draw_variants, report};
 
 use crate::study::{self, Column, column, dates, levels, numbers, svgs};
 
@@ -196,7 +196,7 @@ fn a_comparison_has_every_variant_in_its_table_and_figure() {
         variant("red", "linear", 9.0, false),
         variant("white", "gaussian", 3.25, true),
     ];
-    let drawn = draw_comparison(&Comparison { variants }, true).unwrap();
+    let drawn = draw_variants(&variants, &[], true).unwrap();
     assert_eq!(files(&drawn), ["comparison.png", "comparison.svg"]);
     let (_, svg) = svgs(&drawn).next().unwrap();
     for label in [">red<", ">white<", ">linear<", ">gaussian<", ">gaussian*<", "* Approximate"] {

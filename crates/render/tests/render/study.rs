@@ -68,6 +68,7 @@ pub fn outcome(stage: &Stage, data: &Dataset) -> Outcome {
         diagnostics: true,
         engine: Engine::default(),
         pinned: None,
+        folds: &[],
         progress: &Silent,
     };
     run(stage, data, &context).unwrap()

@@ -10,6 +10,7 @@ use super::accept::{remove_orphans, report_orphans};
 use super::review::{report_errors, report_standings, report_texts};
 use super::{Exit, blame};
 use crate::cache::{Cache, Record};
+use crate::job::folder_of_jobs;
 use crate::publish::{self, Mode, claims, report};
 use crate::run::fit_folder;
 use crate::snapshot::{Standing, Store};
@@ -152,7 +153,9 @@ fn remove_leftovers(study: &Study) {
             .chain([None])
             .map(|variant| study.out.join(fit_folder(&stage.name, variant)))
     });
-    fits.chain([study.out.clone(), study.cache(), study.snapshots.clone()])
+    let jobs = study.config.stage_names().map(|stage| study.cache().join(folder_of_jobs(stage)));
+    fits.chain(jobs)
+        .chain([study.out.clone(), study.cache(), study.snapshots.clone()])
         .for_each(|folder| atomic::remove_leftovers(&folder));
 }
 

@@ -1,24 +1,23 @@
 //! Brings stages up to date, running only those that have a reason to.
 
+use std::collections::BTreeMap;
 use std::thread;
 
 use anyhow::{Error, Result};
-use ridgebook_experiments::{Engine, Progress};
+use ridgebook_experiments::Engine;
 
 use super::Reproduce;
-use crate::cache::{Cache, Reason, Record, State, in_words};
+use crate::cache::{Cache, Reason, State, in_words};
 use crate::config::StageConfig;
-use crate::run::{Runner, SelectedModel, outputs, parent_model, side_by_side};
+use crate::run::{Runner, StageRun};
 use crate::snapshot::{Pins, Store};
 use crate::study::Study;
-use crate::terminal::progress::Display;
 
 /// How a stage came out of a refresh.
 pub struct Refreshed {
     pub state: State,
     pub ran: bool,
     pub error: Option<Error>,
-    selected: Option<SelectedModel>,
 }
 
 struct Refresher<'a> {
@@ -26,7 +25,6 @@ struct Refresher<'a> {
     study: &'a Study,
     cache: &'a Cache<'a>,
     runner: Runner<'a>,
-    display: Display,
 }
 
 /// Refreshes the `chosen` stages and those that they build on. Every stage is in the result.
@@ -39,23 +37,19 @@ pub fn refresh<'a>(
     let config = &study.config;
     let planned = config.with_ancestors(chosen);
     let runner = Runner::new(study, &planned, Engine::Faer, Some(cache));
-    let refresher = Refresher { command, study, cache, runner, display: Display::default() };
+    let refresher = Refresher { command, study, cache, runner };
     let ended = thread::scope(|scope| {
         if !cache.program.is_known() {
             // A first run needs the program's hash only for its records, so it hashes while it fits.
             scope.spawn(|| cache.program.digest().is_ok());
         }
-        side_by_side(config, &planned, |stage, parent| refresher.stage(stage, parent))
+        refresher.runner.each(&planned, |stage, upstream| refresher.stage(stage, upstream))
     });
     cache.program.remember()?;
 
     let unplanned = if planned.len() < ended.len() { cache.states()? } else { Vec::new() };
-    let untouched = |index: usize| Refreshed {
-        state: unplanned[index].clone(),
-        ran: false,
-        error: None,
-        selected: None,
-    };
+    let untouched =
+        |index: usize| Refreshed { state: unplanned[index].clone(), ran: false, error: None };
     Ok(ended
         .into_iter()
         .enumerate()
@@ -64,14 +58,13 @@ pub fn refresh<'a>(
 }
 
 impl Refresher<'_> {
-    fn stage(&self, stage: &StageConfig, parent: Option<&Refreshed>) -> Refreshed {
+    fn stage(&self, stage: &StageConfig, upstream: &BTreeMap<usize, &Refreshed>) -> Refreshed {
         let mut ended = Refreshed {
             state: State { record: None, reasons: Vec::new() },
             ran: false,
             error: None,
-            selected: None,
         };
-        if let Err(error) = self.try_stage(stage, parent, &mut ended) {
+        if let Err(error) = self.try_stage(stage, upstream, &mut ended) {
             let mut reasons = vec![Reason::Failed];
             reasons.extend(ended.state.reasons.drain(..).filter(Reason::is_a_change));
             ended.state.reasons = reasons;
@@ -83,60 +76,41 @@ impl Refresher<'_> {
             let _ = Store(&self.study.snapshots).withdraw(&stage.name);
             ended.error = Some(error);
         }
-        self.runner.release(stage);
         ended
     }
 
     fn try_stage(
         &self,
         stage: &StageConfig,
-        parent: Option<&Refreshed>,
+        upstream: &BTreeMap<usize, &Refreshed>,
         ended: &mut Refreshed,
     ) -> Result<()> {
-        let Refreshed { state, ran, selected, .. } = ended;
+        let Refreshed { state, ran, .. } = ended;
         *state = self.cache.state(stage)?;
-        if let Some((index, parent)) = stage.parent.zip(parent) {
-            state.check_parent(&self.study.config.stages[index].name, &parent.state);
+        for index in stage.sources() {
+            state.check_parent(&self.study.config.stages[index].name, &upstream[&index].state);
         }
-        let inherited =
-            parent_model(self.study, stage, parent.and_then(|parent| parent.selected.as_ref()))?;
-
         let Reproduce { stages, force, retune, .. } = self.command;
         let is_chosen = stages.is_empty() || stages.contains(&stage.name);
+        let (force, retune) = (is_chosen && *force, is_chosen && *retune);
         let is_tuned = state.record.as_ref().is_some_and(|record| !record.results.pins.is_empty());
-        state.reasons.extend((is_chosen && *force).then_some(Reason::Asked("--force")));
-        state
-            .reasons
-            .extend((is_chosen && *retune && is_tuned).then_some(Reason::Asked("--retune")));
-        if !state.reasons.is_empty() {
-            let mut pins = Pins::new();
-            if let Some(Ok(snapshot)) = Store(&self.study.snapshots).read(&stage.name) {
-                self.cache.keep_baseline(stage, &snapshot)?;
-                if !(is_chosen && *retune) {
-                    pins = snapshot.pins_under(&stage.settings);
-                }
-            }
-            let record = self.run(stage, inherited, &pins, &in_words(&state.reasons))?;
-            (*state, *ran) = (State { record: Some(record), reasons: Vec::new() }, true);
+        state.reasons.extend(force.then_some(Reason::Asked("--force")));
+        state.reasons.extend((retune && is_tuned).then_some(Reason::Asked("--retune")));
+        if state.reasons.is_empty() {
+            return Ok(());
         }
-        *selected =
-            state.current().and_then(|record| SelectedModel::of(stage, inherited, &record.results));
+        let mut pins = Pins::new();
+        if let Some(Ok(snapshot)) = Store(&self.study.snapshots).read(&stage.name) {
+            self.cache.keep_baseline(stage, &snapshot)?;
+            if !retune {
+                pins = snapshot.pins_under(&stage.settings);
+            }
+        }
+        let results = upstream.iter().map(|(&index, ended)| (index, ended.state.results()));
+        let mut run = StageRun::new(&self.runner, stage, results, pins)?;
+        run.reuses = !(force || retune);
+        let record = run.stage(&in_words(&state.reasons))?;
+        (*state, *ran) = (State { record: Some(record), reasons: Vec::new() }, true);
         Ok(())
-    }
-
-    fn run(
-        &self,
-        stage: &StageConfig,
-        inherited: Option<&SelectedModel>,
-        pins: &Pins,
-        why: &str,
-    ) -> Result<Record> {
-        let progress = self.display.start(&stage.name, why);
-        self.runner.run(stage, inherited, pins, &progress, |results, outcomes| {
-            progress.advance("drawing and writing", 0, 1);
-            let figures = self.study.config.options.figures;
-            let files = outputs(stage, &self.cache.inputs(stage), &results, outcomes, figures)?;
-            self.cache.store(stage, inherited.map(|parent| &parent.selection), results, &files)
-        })
     }
 }

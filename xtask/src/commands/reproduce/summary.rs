@@ -39,13 +39,16 @@ pub(super) fn print_stages(
             review.standing.in_words()
         };
         for fit in &review.record.results.fits {
-            if ended[index].ran && read.insert(&fit.read) {
+            if ended[index].ran && !fit.read.is_empty() && read.insert(&fit.read) {
                 say!("{}", fit.read);
             }
             let name = fit_name(review.name, fit.variant.as_deref());
             notes.extend(fit.notes.iter().map(|note| format!("{name}: {note}")));
             rows.push([name, run.to_owned(), standing.clone(), headlines(fit)]);
         }
+        notes.extend(
+            review.record.results.notes.iter().map(|note| format!("{}: {note}", review.name)),
+        );
     }
     let gap = if read.is_empty() { "" } else { "\n" };
     say!("{gap}{}", Style::Terminal.table(["stage", "run", "snapshot", "result"], &rows));
