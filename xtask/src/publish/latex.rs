@@ -1,38 +1,83 @@
 //! The study's numbers for a LaTeX paper: `\result{sweep.selected.lambda}`.
 
+use std::collections::HashMap;
+
+use ridgebook_experiments::numbers::{NumberPath, Step, Value};
+
 use super::Records;
+use super::claims::as_real;
+use super::scores::{self, ScoreCell, ScoreTable};
 use crate::names;
 use crate::snapshot::Cell;
 use crate::study::Study;
 
-/// Defines `\result`, or stops if the paper has a macro of that name. A second study's file finds
-/// the first one's macro, which is the same. `\newresult` lasts only to the end of its group.
-const PREAMBLE: &str = r"% Written by ridgebook. Use \result{STAGE.NAME}; a stale or unknown name stops the build.
-\def\ridgebookresult#1{\ifcsname ridgebook:\detokenize{#1}\endcsname
-  \csname ridgebook:\detokenize{#1}\endcsname
-  \else\PackageError{ridgebook}{No result `\detokenize{#1}'}{Run ridgebook reproduce.}\fi}
-\providecommand{\ridgebookmacro}{result}
-\expandafter\ifx\csname\ridgebookmacro\endcsname\relax
-  \expandafter\let\csname\ridgebookmacro\endcsname\ridgebookresult\fi
-\expandafter\ifx\csname\ridgebookmacro\endcsname\ridgebookresult\else
-  \PackageError{ridgebook}{The paper has its own \expandafter\string\csname\ridgebookmacro\endcsname.
-    Name another before the input, as in \string\newcommand{\string\ridgebookmacro}{study}}{}\fi
-\begingroup
-\def\newresult#1#2{\expandafter\gdef\csname ridgebook:\detokenize{#1}\endcsname{#2}}
-";
+/// Defines the macros, and opens a group to whose end `\newresult` and `\newentry` last.
+const PREAMBLE: &str = include_str!("preamble.tex");
 
 pub fn macros(study: &Study, records: &Records) -> String {
-    let mut text = PREAMBLE.to_owned();
+    let mut text = PREAMBLE.replace('\r', "");
     for (stage, record) in study.config.stage_names().zip(records) {
-        for (name, cell) in record.iter().flat_map(|record| record.snapshot().listing.entries()) {
-            text += &format!(
-                "\\newresult{{{}}}{{{}}}\n",
-                key(&names::join(stage, &name)),
-                typeset(&cell)
-            );
+        let Some(record) = record else { continue };
+        let (numbers, mut exact) = (&record.results.numbers, HashMap::new());
+        numbers.leaves().into_iter().for_each(|(path, value)| note_exact(path, value, &mut exact));
+        for (name, cell) in record.snapshot().listing.entries() {
+            let (key, shown) = (key(&names::join(stage, &name)), typeset(&cell));
+            let exact = exact.get(&name).copied().or(cell.real().map(|real| real.value));
+            let exact = exact.map(|value| format!("{value:e}")).unwrap_or_default();
+            text += &format!("\\newresult{{{key}}}{{{shown}}}{{{exact}}}%\n");
+        }
+        for (name, table) in scores::tables(numbers) {
+            let key = key(names::join(stage, &name).trim_end_matches('.'));
+            text += &format!("\\newentry{{table}}{{{key}}}{{{}}}%\n", tabular(&table));
         }
     }
     text + "\\endgroup\n"
+}
+
+/// Notes each number within `value` at full precision, since rounding twice may give another digit.
+fn note_exact(path: NumberPath, value: &Value, exact: &mut HashMap<String, f64>) {
+    match value {
+        Value::List(items) => {
+            items
+                .iter()
+                .zip(0..)
+                .for_each(|(item, at)| note_exact(path.then(Step::Item(at)), item, exact));
+        }
+        Value::Record(fields) => {
+            fields
+                .leaves()
+                .into_iter()
+                .for_each(|(inner, leaf)| note_exact(path.join(&inner), leaf, exact));
+        }
+        single => exact.extend(as_real(single).map(|real| (path.to_string(), real.value))),
+    }
+}
+
+fn tabular(table: &ScoreTable) -> String {
+    let cell = |cell: &ScoreCell| match *cell {
+        ScoreCell::Text(ref text) => {
+            typeset(&Cell::Label(text.clone())).replace('²', r"\ensuremath{^2}")
+        }
+        ScoreCell::Estimate(value, error) => {
+            format!("${}$", scores::digits(value, error).map(|number| math(&number)).join(r"\pm"))
+        }
+    };
+    let row =
+        |row: &Vec<ScoreCell>| row.iter().map(cell).collect::<Vec<_>>().join(" & ") + " \\\\\n";
+    let (columns, body) =
+        ("r".repeat(table[0].len() - 1), table[1..].iter().map(row).collect::<String>());
+    format!(
+        "\\begin{{tabular}}{{l{columns}}}\\hline\n{}\\hline\n{body}\\hline\\end{{tabular}}",
+        row(&table[0])
+    )
+}
+
+/// A number for math mode.
+fn math(number: &str) -> String {
+    match number.split_once('e') {
+        Some((digits, exponent)) => format!(r"{digits}\times10^{{{exponent}}}"),
+        None => number.to_owned(),
+    }
 }
 
 /// A name without its quotes, and with what TeX would act on as `+` and a code in hexadecimal.
@@ -57,10 +102,7 @@ fn typeset(cell: &Cell) -> String {
     match cell {
         Cell::Label(label) => label.chars().map(escape).collect(),
         Cell::Undefined => cell.to_string(),
-        number => match number.to_string().split_once('e') {
-            Some((digits, exponent)) => format!(r"\ensuremath{{{digits}\times10^{{{exponent}}}}}"),
-            None => format!(r"\ensuremath{{{number}}}"),
-        },
+        number => format!(r"\ensuremath{{{}}}", math(&number.to_string())),
     }
 }
 

@@ -17,6 +17,8 @@ pub struct MarkedNumber<'a> {
     pub number: Range<usize>,
     /// Absent if the comment is never closed.
     pub name: Option<&'a str>,
+    /// Where the comment ends.
+    pub end: usize,
 }
 
 /// The marks outside code, where a text may show how they are written.
@@ -35,8 +37,10 @@ pub fn marks(text: &str) -> Vec<MarkedNumber<'_>> {
             return None;
         }
         (line, counted) = (line + text[counted..at].matches('\n').count(), at);
-        let name = rest.split(OPEN).next()?.split_once(CLOSE).map(|(name, _)| name.trim());
-        Some(MarkedNumber { line, number: number_at_end(&text[..at]).unwrap_or(at)..at, name })
+        let inside = rest.split(OPEN).next()?.split_once(CLOSE).map(|(inside, _)| inside);
+        let end = text.len() - rest.len() + inside.map_or(0, |inside| inside.len() + CLOSE.len());
+        let number = number_at_end(&text[..at]).unwrap_or(at)..at;
+        Some(MarkedNumber { line, number, name: inside.map(str::trim), end })
     };
     text.match_indices(OPEN).filter_map(mark).collect()
 }

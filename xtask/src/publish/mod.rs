@@ -3,10 +3,12 @@
 pub mod claims;
 pub mod gallery;
 mod latex;
+mod markdown_table;
 mod marks;
 mod printed;
 mod prose;
 pub mod report;
+mod scores;
 
 use anyhow::Result;
 

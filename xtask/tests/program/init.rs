@@ -11,7 +11,7 @@ fn two_commands_end_at_the_report() {
     init().exits(0).says(&["ridgebook reproduce --accept"]);
     assert_eq!(project.read(".gitignore"), "*.log\n/out\n*.snap.new\n");
     project.run("reproduce --accept").exits(0).says(&["out/report.html"]);
-    assert_eq!(project.numbers("my_data_2")["rows"]["test"], 10);
+    assert_eq!(project.numbers("my_data_2")["evaluation"]["on"], "cv");
 
     project.append("pipeline.toml", "# mine\n");
     let before = project.files("");
@@ -119,19 +119,42 @@ fn a_pattern_that_would_miss_a_linked_output_folder_is_not_enough() {
 }
 
 #[test]
-fn few_groups_are_held_out_in_turn_and_not_set_aside() {
-    for (sites, has_test_set) in [(2, false), (40, false), (50, true)] {
+fn few_independent_rows_are_cross_validated_and_many_get_a_test_set() {
+    for (sites, line) in [
+        (2, "# 2 independent groups are too few"),
+        (3, "cv = { folds = 3, repeats = 1 }"),
+        (999, "cv = { folds = 5, repeats = 1 }"),
+        (1000, "test_fraction = 0.2"),
+    ] {
         let project = Project::empty();
-        let rows = wave(100);
+        let rows = wave(100.max(sites + 1));
         let rows =
             rows.lines().skip(1).zip(0..).map(|(line, at)| format!("s{},{line}\n", at % sites));
         project.write("d.csv", format!("site,x,z,y\n{}", rows.collect::<String>()));
         project.run("init d.csv --target y --group site").exits(0);
         let config = project.read("pipeline.toml");
-        assert_eq!(config.contains("test_fraction"), has_test_set, "{config}");
-        assert_eq!(config.contains(&format!("{sites} independent groups")), !has_test_set);
-        project.write("pipeline.toml", format!("figures = false\n{config}"));
-        project.run("reproduce --accept").exits(0);
+        assert!(config.lines().any(|own| own.starts_with(line)), "{config}");
+        if sites < 10 {
+            project.write("pipeline.toml", format!("figures = false\n{config}"));
+            project.run("reproduce --accept").exits(0);
+        }
+    }
+}
+
+#[test]
+fn flags_choose_the_folds() {
+    let project = Project::empty();
+    let rows = wave(30);
+    let rows = rows.lines().skip(1).zip(0..).map(|(line, at)| format!("{},{line}\n", at % 3));
+    project.write("d.csv", format!("part,x,z,y\n{}", rows.collect::<String>()));
+    project.run("init d.csv --target y --cv 31").exits(2).complains(&["too many for 30 rows"]);
+    for (name, flags, line) in [
+        ("a", "--cv 3 --repeats 2", "\ncv = { folds = 3, repeats = 2 }\n"),
+        ("b", "--split part", "\nsplit = \"part\"\n"),
+    ] {
+        project.run(&format!("init d.csv --target y {flags} --config {name}.toml")).exits(0);
+        assert!(project.read(&format!("{name}.toml")).contains(line));
+        project.run(&format!("status --config {name}.toml")).exits(1);
     }
 }
 

@@ -19,6 +19,7 @@ mod project;
 mod properties;
 mod prose;
 mod releases;
+mod score_tables;
 mod snapshots;
 mod splits;
 mod stored;

@@ -132,7 +132,7 @@ fn an_exact_zero_is_0_everywhere_and_matches_a_bound() {
 }
 
 #[test]
-#[ignore = "needs pdflatex"]
+#[ignore = "needs pdflatex; .ci/run runs it"]
 fn latex_never_yields_to_the_paper_s_own_macro() {
     let project = Project::new().accepted();
     let typeset = |preamble: &str, name: &str| {

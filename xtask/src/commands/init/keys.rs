@@ -46,6 +46,18 @@ pub struct KeyFlags {
     /// A column whose equal values are held out together
     #[arg(long, value_name = "COLUMN", allow_hyphen_values = true)]
     group: Option<String>,
+    /// Cross-validate in so many folds [default: 5 for a small table, and else a test set]
+    #[arg(long, visible_alias = "folds", value_name = "FOLDS", num_args = 0..=1, default_missing_value = "5")]
+    cv: Option<u32>,
+    /// Repeat the cross-validation so many times, on other folds
+    #[arg(long, value_name = "COUNT")]
+    repeats: Option<u32>,
+    /// A column with your own split: train and test, or the labels of folds
+    #[arg(long, value_name = "COLUMN", allow_hyphen_values = true, conflicts_with_all = ["cv", "repeats"])]
+    split: Option<String>,
+    /// A column that identifies a row, so that it keeps its side of a split
+    #[arg(long, value_name = "COLUMN", allow_hyphen_values = true)]
+    id: Option<String>,
 }
 
 impl KeyFlags {
@@ -53,6 +65,8 @@ impl KeyFlags {
     pub fn lines(&self) -> String {
         let text = |value: &Option<String>| value.clone().map(Value::from);
         let types: BTreeMap<_, _> = self.types.iter().cloned().collect();
+        let counts = [("folds", self.cv), ("repeats", self.repeats)].into_iter();
+        let cv: BTreeMap<_, _> = counts.filter_map(|(key, count)| Some((key, count?))).collect();
         let keys = [
             ("na", cells(&self.na, &self.na_in)),
             ("keep", cells(&self.keep, &self.keep_in)),
@@ -64,6 +78,9 @@ impl KeyFlags {
             ("features", list(&self.features)),
             ("ignore", list(&self.ignore)),
             ("group", text(&self.group)),
+            ("id", text(&self.id)),
+            ("split", text(&self.split)),
+            ("cv", (!cv.is_empty()).then(|| cv.into())),
         ];
         keys.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", value?))).collect()
     }

@@ -1,5 +1,6 @@
 //! `init`: a config for a data file.
 
+mod held_out;
 mod keys;
 
 use std::fs;
@@ -7,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use bytesize::ByteSize;
-use ridgebook_data::{DatasetSpec, FeatureChoice, Inspection, MIN_TEST_GROUPS, inspect};
+use ridgebook_data::{DatasetSpec, FeatureChoice, Inspection, inspect};
 
 use super::Exit;
 use crate::config::{DEFAULT_MEMORY, DatasetConfig};
@@ -15,8 +16,6 @@ use crate::storage::atomic::{self, PendingFile, cannot_write, folder_of};
 use crate::storage::read_if_present;
 use crate::study::{DEFAULT_CONFIG, command, folder_name};
 use crate::terminal::{counted, say};
-
-const TEST_SHARE: f64 = 0.2;
 
 #[derive(clap::Args)]
 pub struct Init {
@@ -47,10 +46,15 @@ impl Init {
         };
         // There is no config to edit yet, so an error advises flags.
         let memory = self.memory.as_ref().map_or(DEFAULT_MEMORY, |&(_, bytes)| bytes);
-        let found = inspect(&spec, memory).map_err(|error| {
-            anyhow!(error.message(|advice| format!("pass `{}`", keys::flags(advice))))
-        })?;
-        let text = self.config_text(&path_from(folder_of(config), &self.data)?, &spec, &found);
+        let inspect = |spec: &DatasetSpec| {
+            inspect(spec, memory).map_err(|error| {
+                anyhow!(error.message(|advice| format!("pass `{}`", keys::flags(advice))))
+            })
+        };
+        let found = inspect(&spec)?;
+        let held_out = held_out::lines(&spec, &found, |spec| inspect(spec).map(drop))?;
+        let path = path_from(folder_of(config), &self.data)?;
+        let text = self.config_text(&path, &spec, &found, &held_out);
         PendingFile::holding(config, text.as_bytes())?.commit_new()?;
         ignore_outputs(config)?;
         say!(
@@ -62,7 +66,13 @@ impl Init {
         Ok(Exit::Matches)
     }
 
-    fn config_text(&self, path: &str, spec: &DatasetSpec, found: &Inspection) -> String {
+    fn config_text(
+        &self,
+        path: &str,
+        spec: &DatasetSpec,
+        found: &Inspection,
+        held_out: &str,
+    ) -> String {
         let name = study_name(&self.data);
         let target = match found.targets.as_slice() {
             [one] => quoted(one),
@@ -78,7 +88,7 @@ impl Init {
             quoted(path),
             self.keys.lines(),
         );
-        text += &test_set(found);
+        text += held_out;
         if let Some(group) = &found.group {
             text += &format!(
                 "group = {}  # rows with one value are held out together; remove it if they are independent\n",
@@ -103,22 +113,6 @@ dataset = "{name}"
 # lambda = "auto"        # or {{ from = 1e-3, to = 1e2, steps = 60 }}
 # select = "loo"         # exact leave-one-out error; or "gcv", "kfold"
 "#
-        )
-    }
-}
-
-/// The config's line on the test rows, or a comment on why there are none.
-fn test_set(found: &Inspection) -> String {
-    let groups = found.independent_groups;
-    if let Some(time) = &found.time {
-        format!("test_last = {TEST_SHARE}  # test on the latest rows, by {time:?}\n")
-    } else if (groups as f64 * TEST_SHARE).round() >= MIN_TEST_GROUPS as f64 {
-        format!("test_fraction = {TEST_SHARE}  # rows held out for the test error\n")
-    } else {
-        let noun = if groups == found.usable_rows { "row" } else { "group" };
-        format!(
-            "# There is no test set: a fifth of {} would be too few to trust.\n# The score comes from holding out each {noun} in turn.\n",
-            counted(groups, &format!("independent {noun}"))
         )
     }
 }
