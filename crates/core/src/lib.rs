@@ -59,6 +59,7 @@ mod logistic;
 mod low_rank;
 mod matrix;
 mod moments;
+mod newton;
 mod planning;
 mod points;
 mod predictor;
@@ -71,7 +72,9 @@ mod spread;
 pub mod stored;
 mod tune;
 
-pub use calibration::{Calibration, Intervals, Miss};
+pub use calibration::{
+    Bounds, Calibration, ClassScores, Intervals, Miss, Probabilities, threshold_for,
+};
 pub use choice::{Choice, HeldOutErrors, Mode, Summary};
 pub use effects::Intervention;
 pub use engine::Engine;
@@ -83,7 +86,7 @@ pub use estimator::{
 pub use factorization::Factorization;
 pub use holdout::Holdout;
 pub use kernel::{Kernel, ScaledKernel};
-pub use logistic::logistic;
+pub use logistic::Logistic;
 pub use moments::Moments;
 pub use planning::{Options, SolverChoice};
 pub use predictor::Predictor;

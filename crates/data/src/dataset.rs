@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::cells::Cells;
+use crate::domain::Domain;
 use crate::encoder::{Blank, Encoder, UnknownCells};
 use crate::error::Result;
 use crate::feature::FeatureKind::{self, Boolean, Category, Date, Number};
@@ -21,6 +22,7 @@ use crate::table::Table;
 #[derive(Debug, Clone)]
 pub struct Dataset {
     pub encoder: Encoder,
+    pub domain: Domain,
     pub train: Rows,
     pub test: Option<Rows>,
     /// The test rows as the file spells them.
@@ -67,10 +69,18 @@ impl Dataset {
         let budget = budget.less(data.bytes() as usize);
         if let Some((plan, all)) = folds {
             let cells = table.cells(&data.train.lines, budget.less(table.bytes()))?;
-            data.folds = Some(Arc::new(Folds { plan, cells, table, features, all }));
+            data.folds = Some(Arc::new(Folds {
+                plan,
+                cells,
+                table,
+                features,
+                all,
+                positive: data.domain.positive,
+            }));
         } else if let Some(test) = &data.test {
             data.test_cells = table.into_cells(&test.lines, budget)?;
         }
+        notes.extend(data.domain.notes(spec, &data.encoder.target));
         notes.extend(unknown.notes().into_iter().chain([grouping]));
         Ok(Self { dropped, summary: DatasetSummary { files, notes }, ..data })
     }
@@ -82,9 +92,12 @@ impl Dataset {
         times: Option<Vec<f64>>,
         unknown: &mut UnknownCells,
     ) -> Result<Self> {
+        let train_blanks = encoder.blanks(table, train.rows())?;
+        let train = encoder.encode_subset_counting(table, train, unknown)?;
         Ok(Self {
-            train_blanks: encoder.blanks(table, train.rows())?,
-            train: encoder.encode_subset_counting(table, train, unknown)?,
+            domain: Domain::new(&table.spec, &encoder.target, &train)?,
+            train_blanks,
+            train,
             encoder,
             test: None,
             test_cells: None,

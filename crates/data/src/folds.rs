@@ -18,6 +18,8 @@ pub struct Folds {
     pub(crate) table: Table,
     pub(crate) features: Vec<String>,
     pub(crate) all: Subset,
+    /// The same in every fold, whichever class is the rarer there.
+    pub(crate) positive: Option<usize>,
 }
 
 impl Folds {
@@ -35,6 +37,7 @@ impl Folds {
         let (times, mut unknown) = (times_of(table, &train), UnknownCells::default());
         let mut data = Dataset::of_training_rows(table, encoder, train, times, &mut unknown)?;
         data.add_test_rows(table, test, &mut unknown)?;
+        data.domain.positive = data.domain.positive.and(self.positive);
         Ok(data)
     }
 

@@ -34,6 +34,7 @@
 mod cell;
 mod cells;
 mod dataset;
+mod domain;
 mod encoder;
 mod error;
 mod feature;
@@ -59,6 +60,7 @@ mod thinning;
 pub use cell::date::format_date;
 pub use cells::Cells;
 pub use dataset::Dataset;
+pub use domain::Domain;
 pub use encoder::{Batch, Batches, Blank, Encoder, Quantity, Target};
 pub use error::{Advice, DataError};
 pub use feature::{Feature, FeatureKind, MISSING_LEVEL};
@@ -67,8 +69,8 @@ pub use inspect::{Inspection, inspect};
 pub use output::{CsvWriter, OutputColumn};
 pub use rows::Rows;
 pub use spec::{
-    BelowLimit, CellList, ColumnType, DatasetSpec, DateOrder, DecimalMark, FeatureChoice, Grouping,
-    Missing, ReadOptions, TestSet,
+    BelowLimit, BoundsSpec, CellList, ColumnType, DatasetSpec, DateOrder, DecimalMark, Ends,
+    FeatureChoice, Grouping, Missing, ReadOptions, TestSet,
 };
 pub use split::{Fold, FoldPlan, MIN_TEST_GROUPS, Split, Subset};
 pub use summary::{ColumnSummary, DatasetSummary, FileSummary};

@@ -44,13 +44,22 @@ impl Rows {
         self.classes.as_ref().map_or(self.y[[row, 0]], |classes| classes[row] as f64)
     }
 
+    pub fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row])
+    }
+
     /// Some of the rows.
     pub fn select(&self, rows: &[usize]) -> Self {
+        Self { x: self.x.select(Axis(0), rows), ..self.select_targets(rows) }
+    }
+
+    /// Some of the rows, without their features.
+    pub fn select_targets(&self, rows: &[usize]) -> Self {
         fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
             rows.iter().map(|&row| values[row]).collect()
         }
         Self {
-            x: self.x.select(Axis(0), rows),
+            x: Array2::zeros((rows.len(), 0)),
             y: self.y.select(Axis(0), rows),
             classes: self.classes.as_deref().map(|classes| pick(classes, rows)),
             weights: self.weights.as_deref().map(|weights| pick(weights, rows)),

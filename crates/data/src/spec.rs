@@ -25,6 +25,9 @@ pub struct DatasetSpec {
     /// The column that identifies a row, so that a corrected row keeps its side of a split.
     pub id: Option<String>,
     pub missing: Missing,
+    pub bounds: BoundsSpec,
+    /// The class that sensitivity and the like refer to.
+    pub positive: Option<String>,
     pub read: ReadOptions,
 }
 
@@ -46,6 +49,8 @@ impl DatasetSpec {
             group: Grouping::default(),
             id: None,
             missing: Missing::default(),
+            bounds: BoundsSpec::default(),
+            positive: None,
             read: ReadOptions::default(),
         }
     }
@@ -77,6 +82,16 @@ pub enum TestSet {
     },
     /// The folds of another data set on the same file.
     SharedFolds(FoldPlan),
+}
+
+/// The least and the greatest value that a quantity can have, if it has one.
+pub type Ends = [Option<f64>; 2];
+
+/// What the targets can be. One that is not given is from 0 up, unless a training row is negative.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct BoundsSpec {
+    pub everywhere: Option<Ends>,
+    pub by_column: BTreeMap<String, Ends>,
 }
 
 /// Which columns are features.

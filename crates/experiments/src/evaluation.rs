@@ -53,13 +53,17 @@ impl From<HeldOut> for &'static str {
 #[serde(untagged)]
 pub enum Scores {
     /// `r2` is undefined for a constant target.
-    Regression {
-        rmse: Estimate,
-        mae: Estimate,
-        r2: Option<Estimate>,
-    },
+    Regression { rmse: Estimate, mae: Estimate, r2: Option<Estimate> },
+    /// The last four are of two classes, where the rows have those that they need.
     Classes {
+        log_loss: Estimate,
+        brier: Estimate,
+        balanced_accuracy: Estimate,
         accuracy: Estimate,
+        auc: Option<Estimate>,
+        average_precision: Option<Estimate>,
+        sensitivity: Option<Estimate>,
+        specificity: Option<Estimate>,
     },
 }
 
@@ -68,9 +72,7 @@ impl Scores {
     pub fn error(&self) -> Estimate {
         match *self {
             Self::Regression { rmse, .. } => rmse,
-            Self::Classes { accuracy } => {
-                Estimate { value: Real::share(1.0 - accuracy.value.value), ..accuracy }
-            }
+            Self::Classes { log_loss, .. } => log_loss,
         }
     }
 
@@ -78,7 +80,7 @@ impl Scores {
     pub fn error_names(&self) -> (&'static str, &'static str) {
         match self {
             Self::Regression { .. } => ("RMSE", "rmse"),
-            Self::Classes { .. } => ("error rate", "error_rate"),
+            Self::Classes { .. } => ("log loss", "log_loss"),
         }
     }
 }
@@ -101,8 +103,19 @@ pub struct Assessment {
     #[serde(skip)]
     pub name: String,
     pub evaluation: Option<Evaluation>,
+    /// In its place, where there is no linear baseline.
+    #[serde(rename = "evaluation")]
+    pub bare: Option<BareEvaluation>,
     #[serde(flatten)]
     pub diagnostics: Option<Diagnostics>,
+}
+
+/// The scores that cost nothing, for `diagnostics = false`.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct BareEvaluation {
+    pub on: HeldOut,
+    pub model: Scores,
+    pub constant: Scores,
 }
 
 /// A fit's scores beside the two baselines, all on the same rows.
@@ -112,6 +125,9 @@ pub struct Evaluation {
     /// Whether these rows also chose σ or λ.
     #[serde(skip)]
     pub optimistic: bool,
+    /// How many they are, however often each was predicted.
+    #[serde(skip)]
+    pub rows: usize,
     pub model: Scores,
     pub linear: Scores,
     pub constant: Scores,
@@ -120,7 +136,13 @@ pub struct Evaluation {
     /// How the model stands to the linear baseline.
     pub verdict: Standing,
     /// The share of test rows inside their 95% prediction interval.
-    pub coverage: Option<Real>,
+    pub coverage: Option<Estimate>,
+    /// The same in each fifth of the rows, from the lowest predictions to the highest.
+    pub coverage_by_fifth: Option<Vec<Real>>,
+    /// The class that sensitivity and the like refer to.
+    pub positive: Option<String>,
+    /// The probability from which a row is called positive, if the stage sets one.
+    pub threshold: Option<Real>,
     /// For each observed class, its rows by predicted class.
     pub confusion: Option<Named<Vec<usize>>>,
     /// Under cross-validation.
@@ -141,6 +163,43 @@ pub struct Diagnostics {
     pub effects: Vec<Effect>,
     /// The training rows with the largest held-out error, the worst first.
     pub worst_rows: Vec<WorstRow>,
+    /// The worst of those and of the test rows together.
+    #[serde(skip)]
+    pub hardest: Vec<WorstRow>,
+    /// For the positive one of two classes, or for each of the first few of more.
+    #[serde(skip)]
+    pub curves: Vec<ClassCurves>,
+}
+
+/// How well the probabilities of one class tell it from the rest.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ClassCurves {
+    pub class: usize,
+    /// Its share of the rows.
+    pub prevalence: f64,
+    /// As the threshold falls.
+    pub trade_offs: Vec<TradeOff>,
+    /// Where the model's own predictions stand.
+    pub chosen: TradeOff,
+    pub calibration: Vec<ProbabilityBin>,
+}
+
+/// What calling some rows positive achieves.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct TradeOff {
+    pub sensitivity: f64,
+    pub false_alarm_rate: f64,
+    /// Absent if no row is called.
+    pub precision: Option<f64>,
+}
+
+/// Rows of about the same probability.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct ProbabilityBin {
+    pub predicted: f64,
+    /// The share of them that have the class, and its 95% interval.
+    pub observed: f64,
+    pub interval: [f64; 2],
 }
 
 /// A held-out prediction: values, or indices of classes.
@@ -152,12 +211,17 @@ pub struct Prediction {
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct WorstRow {
-    /// Counted from 1 among the training rows, since the line depends on how the file was saved.
+    /// Counted from 1 among its own rows, since the line depends on how the file was saved.
     pub row: usize,
     #[serde(skip)]
     pub line: u64,
+    #[serde(skip)]
+    pub on: HeldOut,
     pub observed: Datum,
     pub predicted: Datum,
+    /// What the observed class was given.
+    #[serde(skip)]
+    pub probability: Option<f64>,
 }
 
 /// How the prediction moves with one feature, averaged over a seeded sample of rows.

@@ -46,7 +46,8 @@ impl Model {
 
     /// Of two classes, the one that sensitivity and the like refer to.
     pub fn positive(&self) -> Option<usize> {
-        self.encoder.target.classes().filter(|names| names.len() == 2).map(|_| 1)
+        let of_two = self.encoder.target.classes().filter(|names| names.len() == 2);
+        of_two.map(|_| self.calibration.positive.unwrap_or(1))
     }
 
     /// Encoded rows as the model takes them. `blanks` are the cells of `x` that were filled in, in
@@ -64,6 +65,8 @@ impl Model {
     ) -> Result<Predictions, StageError> {
         let scores = self.fitted.scores(input)?;
         let band = if intervals { self.band(input, blanks, &scores)? } else { None };
+        let band =
+            band.map(|band| Band { lower: self.held(band.lower), upper: self.held(band.upper) });
         Ok(Predictions { band, ..self.read(scores) })
     }
 
@@ -80,7 +83,20 @@ impl Model {
 
     /// What some of its scores stand for.
     pub(crate) fn read(&self, scores: Array2<f64>) -> Predictions {
-        Predictions::plain(scores, self.is_classifier())
+        let calibration = &self.calibration;
+        match calibration.probabilities.as_ref().map(|rule| rule.at(scores.view())) {
+            Some(found) => Predictions::of_classes(scores, found).decided_by(calibration),
+            None if calibration.bounds_predictions => Predictions::plain(self.held(scores), false),
+            None => Predictions::plain(scores, self.is_classifier()),
+        }
+    }
+
+    /// Values of the quantities, within their bounds.
+    fn held(&self, mut values: Array2<f64>) -> Array2<f64> {
+        for (mut column, bounds) in values.columns_mut().into_iter().zip(&self.calibration.bounds) {
+            column.mapv_inplace(|value| bounds.hold(value));
+        }
+        values
     }
 
     fn band(
@@ -124,6 +140,10 @@ impl Model {
             Target::Classes { names, .. } => {
                 let classes = predictions.classes.iter().flatten().map(|&at| names[at].as_str());
                 columns.push(OutputColumn::text("prediction", classes));
+                let each = predictions.probabilities.iter().flat_map(|all| all.columns());
+                columns.extend(names.iter().zip(each).map(|(name, own)| {
+                    OutputColumn::numbers(format!("probability_{name}"), own.iter().copied())
+                }));
             }
             Target::Quantities(quantities) => {
                 let band = predictions.band.iter();

@@ -6,7 +6,7 @@ use ridgebook_core::Precision;
 use ridgebook_data::Rows;
 use serde::Serialize;
 
-use crate::diagnostics::scores::{mean_over, row_loss};
+use crate::diagnostics::scores::{mean_over, probability_noise, row_loss};
 use crate::numbers::{Estimate, Measure, Real};
 use crate::predictions::Predictions;
 
@@ -55,7 +55,7 @@ impl Gain {
         let size = errors[0].max(errors[1]);
         let real = |value: f64| {
             let noise = match rows.classes {
-                Some(_) => precision.ratio(size, 1.0),
+                Some(_) => Real::plain(size, probability_noise(size, precision)),
                 None => precision.error(size, size),
             };
             Real { value, noise: 2.0 * noise.noise, ..noise }

@@ -59,7 +59,7 @@ pub fn solution(fitted: &Fitted, point: &PathPoint) -> Solution {
 fn target(
     fitted: &Fitted,
     index: usize,
-    Assessment { name, evaluation, diagnostics }: Assessment,
+    Assessment { name, evaluation, diagnostics, .. }: Assessment,
     test: Option<&Predictions>,
     line: impl Fn(usize) -> Option<Line>,
 ) -> TargetPath {

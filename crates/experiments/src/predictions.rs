@@ -1,6 +1,7 @@
 //! What a model says about some rows, as plain data.
 
 use ndarray::{Array2, ArrayView1, Axis};
+use ridgebook_core::Calibration;
 use ridgebook_data::OutputColumn;
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +15,8 @@ pub struct Predictions {
     /// Rows by classes.
     #[serde(with = "crate::matrix::optional")]
     pub probabilities: Option<Array2<f64>>,
+    /// Of two classes, the one that sensitivity and the like refer to.
+    pub positive: Option<usize>,
     pub band: Option<Band>,
 }
 
@@ -44,7 +47,33 @@ impl Predictions {
     /// Scores that stand as they are.
     pub fn plain(values: Array2<f64>, are_classes: bool) -> Self {
         let classes = are_classes.then(|| values.rows().into_iter().map(class_of).collect());
-        Self { values, classes, probabilities: None, band: None }
+        Self { values, classes, probabilities: None, positive: None, band: None }
+    }
+
+    /// Scores of classes, with the `probabilities` that they stand for. The likeliest class wins.
+    pub fn of_classes(values: Array2<f64>, probabilities: Array2<f64>) -> Self {
+        let classes = Some(probabilities.rows().into_iter().map(class_of).collect());
+        Self { classes, probabilities: Some(probabilities), ..Self::plain(values, false) }
+    }
+
+    /// Takes over the positive class, and calls it from the threshold up if there is one.
+    #[must_use]
+    pub fn decided_by(mut self, Calibration { positive, threshold, .. }: &Calibration) -> Self {
+        if let (Some(own), Some(threshold), Some(found)) =
+            (*positive, threshold, &self.probabilities)
+        {
+            let call = |probability: &f64| if probability >= threshold { own } else { 1 - own };
+            self.classes = Some(found.column(own).iter().map(call).collect());
+        }
+        Self { positive: *positive, ..self }
+    }
+
+    /// The probability that a row has this class. Without probabilities, the predicted class has it all.
+    pub fn probability(&self, row: usize, class: usize) -> f64 {
+        match (&self.probabilities, &self.classes) {
+            (Some(probabilities), _) => probabilities[[row, class]],
+            (None, classes) => f64::from(classes.as_ref().is_some_and(|all| all[row] == class)),
+        }
     }
 
     /// Some of the rows.
@@ -55,6 +84,7 @@ impl Predictions {
             values: pick(&self.values),
             classes: self.classes.as_ref().map(|all| rows.iter().map(|&row| all[row]).collect()),
             probabilities: self.probabilities.as_ref().map(pick),
+            positive: self.positive,
             band: (self.band.as_ref())
                 .map(|band| Band { lower: pick(&band.lower), upper: pick(&band.upper) }),
         }
@@ -73,6 +103,7 @@ impl Predictions {
             values: join(|part| Some(&part.values))?,
             classes: classes.map(|classes| classes.concat()),
             probabilities: join(|part| part.probabilities.as_ref()),
+            positive: parts.first()?.positive,
             band: lower.zip(upper).map(|(lower, upper)| Band { lower, upper }),
         })
     }

@@ -25,6 +25,7 @@ pub struct Stage {
     pub solver: SolverChoice,
     /// The number of Nyström centres.
     pub centers: usize,
+    pub threshold: Option<Threshold>,
     pub query: Option<Query>,
     pub query_from: Option<Query>,
 }
@@ -47,6 +48,7 @@ impl Stage {
             select,
             solver: options.solver,
             centers: options.centres,
+            threshold: None,
             query: None,
             query_from: None,
         }
@@ -78,6 +80,15 @@ impl Stage {
         }
         stage
     }
+}
+
+/// When a row is called positive, in place of its likelier class.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Threshold {
+    /// From this probability up.
+    Probability(f64),
+    /// From the probability that finds this share of the positive rows, when they are left out.
+    Sensitivity(f64),
 }
 
 /// The bandwidth, or how to find it, with features given by their names.

@@ -126,14 +126,15 @@ impl<'a> Trained<'a> {
         }
         let (data, train) = (self.data, &self.data.train);
         let linear = self.linear.as_ref().and_then(|linear| linear.unseen.as_ref());
+        let decided = |baseline: Predictions| baseline.decided_by(&self.model.calibration);
         if let (Some(test), Some(input)) = (&data.test, self.test_input()) {
             return Ok(Some(Judged {
                 on: HeldOut::Test,
                 optimistic: self.saw_test_rows,
                 rows: Cow::Borrowed(test),
                 model: self.model.predict(input.view(), &data.test_blanks, true)?,
-                linear: linear.cloned(),
-                constant: constant(self, HeldOut::Test),
+                linear: linear.cloned().map(decided),
+                constant: decided(constant(self, HeldOut::Test)),
             }));
         }
         Ok(self.left_out.as_ref().map(|LeftOut { on, rows, scores, tuned_values, .. }| Judged {
@@ -144,8 +145,8 @@ impl<'a> Trained<'a> {
                 false => Cow::Owned(train.select(rows)),
             },
             model: self.model.read(scores.clone()),
-            linear: linear.map(|linear| linear.select(rows)),
-            constant: constant(self, *on).select(rows),
+            linear: linear.map(|linear| decided(linear.select(rows))),
+            constant: decided(constant(self, *on).select(rows)),
         }))
     }
 }

@@ -79,7 +79,7 @@ fn with_error(number: Real, standard_error: f64) -> String {
 
 /// "1 row", or "2 rows".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
 /// "a", "a and b", or "a, b and c".
@@ -108,7 +108,22 @@ pub(crate) fn exponent(value: f64) -> i32 {
 fn decimal(value: f64, decimals: i32) -> String {
     let digits = format!("{:.*}", decimals.max(0) as usize, value.abs());
     let negative = value < 0.0 && digits.contains(|digit| ('1'..='9').contains(&digit));
+    let digits = separated(digits);
     if negative { format!("−{digits}") } else { digits }
+}
+
+/// A count, with separators if it is large.
+pub(crate) fn grouped(count: usize) -> String {
+    separated(count.to_string())
+}
+
+/// From five digits up, since four may be a year.
+fn separated(mut digits: String) -> String {
+    let whole = digits.find('.').unwrap_or(digits.len());
+    for at in (1..whole).rev().skip(2).step_by(3).filter(|_| whole > 4) {
+        digits.insert(at, ',');
+    }
+    digits
 }
 
 pub(crate) fn scientific(value: f64, decimals: i32) -> String {
@@ -142,7 +157,8 @@ mod tests {
             (100.0, "100"),
             (-0.3412, "−0.341"),
             (0.99996, "1"),
-            (206855.8, "206856"),
+            (2007.0, "2007"),
+            (-1206855.8, "−1,206,856"),
             (0.001, "0.001"),
             (1e-9, "10⁻⁹"),
             (-2.514e12, "−2.51×10¹²"),

@@ -60,7 +60,7 @@ fn records(name: String, items: &[Value]) -> TextTable {
 
 fn cell(value: &Value) -> String {
     match value {
-        Value::Count(count) => count.to_string(),
+        Value::Count(count) => format::grouped(*count as usize),
         Value::Label(label) => label.clone(),
         Value::Real(real) if real.is_noise() => {
             format!("< {}", format::significant(real.noise, 1))

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub struct Section {
     /// What the stage is about, in a few words.
     pub(crate) subject: String,
-    /// What came out, in a few sentences.
+    /// What came out, in a few sentences, with a paragraph to a line.
     pub(crate) summary: String,
     /// Each one's label and its value.
     pub(crate) headlines: Vec<(String, String)>,
@@ -22,6 +22,8 @@ pub struct Section {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Block {
     Heading(String),
+    /// A paragraph to a line.
+    Text(String),
     Figure {
         file: String,
         size: (u32, u32),

@@ -12,7 +12,7 @@ use crate::section::{Block, Caption, TextTable};
 
 /// Targets that get figures of their own. The rest are in the table.
 pub(crate) const DRAWN_TARGETS: usize = 3;
-const LISTED_TARGETS: usize = 100;
+pub(crate) const LISTED_TARGETS: usize = 100;
 /// A path this short shows its points, since a line alone would suggest values between them.
 const FEW_POINTS: usize = 12;
 /// The training error falls toward 0. The axis follows it down to this share of the other errors.

@@ -96,7 +96,7 @@ impl<'a> Entry<'a> {
         i128::from_str_radix(integer.as_str(), integer.radix()).ok()
     }
 
-    fn real(&self) -> Option<f64> {
+    pub fn real(&self) -> Option<f64> {
         let float = || self.value.as_float()?.as_str().parse().ok();
         self.integer().map(|integer| integer as f64).or_else(float)
     }

@@ -8,7 +8,7 @@ use ridgebook_experiments::stages::Kind;
 use super::edit::{self, Edit};
 use super::entry::{Checked, Entry, Fields};
 use super::values::{BELOW_LIMIT, LOSSES, MARKS, MISSING, ORDERS, RULES, SOLVERS};
-use super::{Options, limits, values};
+use super::{Options, limits, targets, values};
 
 /// Keys apply in this order whatever the order written, so `folds` finds `select` in place.
 #[rustfmt::skip]
@@ -39,6 +39,8 @@ pub const KEYS: &[Key] = &[
     data("group", |spec, e| values::grouping(e).map(|group| spec.group = group)),
     data("id", |spec, e| e.string().map(|name| spec.id = Some(name))),
     data("missing", |spec, e| e.choice(MISSING).map(|way| spec.missing = way)),
+    data("bounds", |spec, e| targets::bounds(e).map(|bounds| spec.bounds = bounds)),
+    data("positive", |spec, e| e.cell().map(|class| spec.positive = Some(class))),
     data("na", |spec, e| values::cell_list(e).map(|cells| spec.read.na = cells)).unrecorded(),
     data("keep", |spec, e| values::cell_list(e).map(|cells| spec.read.keep = cells)),
     data("below_limit", |spec, e| e.choice(BELOW_LIMIT).map(|way| spec.read.below_limit = Some(way))),
@@ -84,6 +86,8 @@ pub const KEYS: &[Key] = &[
     stage("centers", |e| Ok(Edit::new(e.whole(1..=limits::CENTERS)?, |stage, n| stage.centers = n)))
         .only(has_kernel)
         .needs("`solver = \"nystrom\"` or `\"auto\"`", |stage| stage.solver != SolverChoice::Exact),
+    stage("threshold", |e| Ok(Edit::new(targets::threshold(e)?, |stage, at| stage.threshold = Some(at))))
+        .only(|kind| matches!(kind, Kind::Fit | Kind::Ridge | Kind::Sweep)),
     stage("query", |e| Ok(Edit::new(values::query(e)?, |stage, at| stage.query = Some(at))))
         .only(|kind| kind == Kind::Vote),
     stage("query_from", |e| Ok(Edit::new(values::query(e)?, |stage, at| stage.query_from = Some(at))))

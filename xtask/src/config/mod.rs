@@ -9,6 +9,7 @@ mod limits;
 mod published;
 mod source;
 mod stages;
+mod targets;
 mod task;
 mod values;
 mod variants;

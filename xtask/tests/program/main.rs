@@ -24,4 +24,5 @@ mod snapshots;
 mod splits;
 mod stored;
 mod study;
+mod uncertainty;
 mod variants;

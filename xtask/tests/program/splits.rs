@@ -63,6 +63,6 @@ fn snapshots_and_pins_of_format_1_still_hold() {
     let diff = project.run("diff").exits(0).out;
     let rows = diff.lines().filter(|line| line.starts_with("tuned") || line.starts_with("line"));
     let is_no_move =
-        |row: &str| ["added", "setting", "release"].iter().any(|end| row.ends_with(end));
+        |row: &str| ["  added", "  setting", "  release"].iter().any(|why| row.contains(why));
     assert!(rows.into_iter().all(is_no_move), "{diff}");
 }

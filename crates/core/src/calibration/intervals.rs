@@ -1,6 +1,26 @@
-//! 95% prediction intervals: a model's relative spread, scaled by its left-out residuals.
+//! 95% prediction intervals that follow the noise.
+//!
+//! An interval reaches below and above the prediction by the model's relative spread, times a
+//! piecewise linear function of the prediction for each side. The functions come from left-out
+//! residuals over their spreads, in three steps:
+//!
+//! 1. Their mean size near each knot gives a scale, which even a few rows can tell.
+//! 2. Each side's quantile of the scaled residuals gives the shape. That takes many rows, so a knot's
+//!    own quantile is shrunk toward that of all rows, and that toward a symmetric one.
+//! 3. One conformal factor makes 95% of the rows fall inside, whatever the first two steps found.
 
-const COVERAGE: f64 = 0.95;
+use super::quantiles::{conformal_quantile, effective_count, quantile};
+use super::{Bounds, COVERAGE};
+
+const ROWS_PER_SEGMENT: usize = 50;
+const MOST_SEGMENTS: usize = 12;
+/// The rows at which a knot's own scale, and its own shape, count as much as the common one.
+const SCALE_PRIOR_ROWS: f64 = 3.0;
+const SHAPE_PRIOR_ROWS: f64 = 200.0;
+const TAIL: f64 = (1.0 - COVERAGE) / 2.0;
+/// Where rows pile up on a bound, as zeros do in counts, an end that stops just short of it would miss
+/// them all. It is stretched by up to this factor.
+const STRETCH: f64 = 1.25;
 
 /// A left-out prediction of a quantity.
 #[derive(Debug, Clone, Copy)]
@@ -15,63 +35,136 @@ pub struct Miss {
     pub weight: f64,
 }
 
+impl Miss {
+    fn residual(&self) -> f64 {
+        (self.observed - self.predicted) / self.spread
+    }
+}
+
 /// The 95% prediction intervals of one quantity.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Intervals {
-    pub(crate) scale: f64,
+    /// Predictions, ascending. There is at least one.
+    pub(crate) knots: Vec<f64>,
+    /// The reach per unit of spread at each knot, below and above.
+    pub(crate) reaches: [Vec<f64>; 2],
+    /// The lower and the upper bound, where rows pile up on them.
+    pub(crate) piles: [Option<f64>; 2],
 }
 
 impl Intervals {
-    /// `optimism` is the factor by which new rows' errors exceed these.
-    pub fn new(misses: &[Miss], optimism: f64) -> Self {
-        let ratio =
-            |miss: &Miss| ((miss.observed - miss.predicted).abs() / miss.spread, miss.weight);
-        Self { scale: optimism * conformal_quantile(misses.iter().map(ratio).collect()) }
+    /// `optimism` is the factor by which new rows' errors exceed these `misses`.
+    pub fn new(mut misses: Vec<Miss>, bounds: Bounds, optimism: f64) -> Self {
+        let overall = mean(&misses, |miss| miss.weight, |miss| miss.residual().abs());
+        if !overall.is_normal() {
+            return Self::even(0.0);
+        }
+        misses.sort_by(|a, b| a.predicted.total_cmp(&b.predicted));
+        let peaks = peaks(&misses);
+        let near = |knot: usize, miss: &Miss| miss.weight * hat(&peaks, knot, miss.predicted);
+        let each_knot = |at: &dyn Fn(usize) -> f64| (0..peaks.len()).map(at).collect::<Vec<_>>();
+        let knots =
+            each_knot(&|knot| mean(&misses, |miss| near(knot, miss), |miss| miss.predicted));
+        let counts = each_knot(&|knot| effective_count(misses.iter().map(|miss| near(knot, miss))));
+        let count = effective_count(misses.iter().map(|miss| miss.weight));
+
+        let scales = each_knot(&|knot| {
+            let own = mean(&misses, |miss| near(knot, miss), |miss| miss.residual().abs());
+            overall * (own / overall).max(1e-6).powf(trust(counts[knot], SCALE_PRIOR_ROWS))
+        });
+        let scaled = |miss: &Miss| miss.residual() / curve(&knots, &scales, miss.predicted);
+        let sizes = misses.iter().map(|miss| (scaled(miss).abs(), miss.weight));
+        let symmetric = quantile(sizes.collect(), COVERAGE).max(1e-6);
+        let mut reaches = [-1.0, 1.0].map(|sign| {
+            let tail = |weight: &dyn Fn(&Miss) -> f64| {
+                let rows = misses.iter().map(|miss| (sign * scaled(miss), weight(miss)));
+                quantile(rows.filter(|row| row.1 > 0.0).collect(), 1.0 - TAIL)
+            };
+            let shrunk = |own: f64, common: f64, count: f64| {
+                common + (own - common) * trust(count, SHAPE_PRIOR_ROWS)
+            };
+            let common = shrunk(tail(&|miss| miss.weight), symmetric, count);
+            each_knot(&|knot| {
+                let shape = shrunk(tail(&|miss| near(knot, miss)), common, counts[knot]);
+                scales[knot] * shape.max(0.05 * symmetric)
+            })
+        });
+
+        let needed = |miss: &Miss| {
+            let side = &reaches[usize::from(miss.residual() > 0.0)];
+            (miss.residual().abs() / curve(&knots, side, miss.predicted), miss.weight)
+        };
+        // The knots were fitted to these same rows.
+        let optimism = optimism * (1.0 + knots.len() as f64 / count);
+        let factor = optimism * conformal_quantile(misses.iter().map(needed).collect());
+        reaches.iter_mut().flatten().for_each(|reach| *reach *= factor);
+        let is_pile = |&bound: &f64| {
+            mean(&misses, |miss| miss.weight, |miss| f64::from(miss.observed == bound)) > TAIL
+        };
+        let piles = [bounds.lower, bounds.upper].map(|bound| bound.filter(is_pile));
+        Self { knots, reaches, piles }
     }
 
-    /// How far the interval reaches below and above a prediction.
-    pub fn reach(&self, _predicted: f64, spread: f64) -> [f64; 2] {
-        [spread * self.scale; 2]
+    /// The same `reach` per unit of spread on both sides of every prediction.
+    pub(crate) fn even(reach: f64) -> Self {
+        Self { knots: vec![0.0], reaches: [vec![reach], vec![reach]], piles: [None; 2] }
+    }
+
+    /// How far the interval reaches below and above a prediction, before bounds cut it.
+    pub fn reach(&self, predicted: f64, spread: f64) -> [f64; 2] {
+        [0, 1].map(|side| {
+            let reach = spread * curve(&self.knots, &self.reaches[side], predicted);
+            match self.piles[side] {
+                Some(pile) if (pile - predicted).abs() < STRETCH * reach => STRETCH * reach,
+                _ => reach,
+            }
+        })
     }
 }
 
-/// The weighted quantile that a new row stays under with probability [`COVERAGE`].
-fn conformal_quantile(mut ratios: Vec<(f64, f64)>) -> f64 {
-    ratios.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (count, total) = (ratios.len() as f64, ratios.iter().map(|ratio| ratio.1).sum::<f64>());
-    let level = COVERAGE * (count + 1.0) / count;
-    let mut seen = 0.0;
-    let reached = ratios.iter().find(|(_, weight)| {
-        seen += weight;
-        seen >= level * total
-    });
-    // Under 19 rows even the largest falls short. Normal errors say by about how much.
-    let shortfall = (20f64.ln() / (count + 1.0).ln()).max(1.0);
-    reached.map_or_else(|| shortfall * ratios.last().map_or(0.0, |ratio| ratio.0), |ratio| ratio.0)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn ranks(count: u32) -> Vec<(f64, f64)> {
-        (1..=count).rev().map(|rank| (f64::from(rank), 1.0)).collect()
-    }
-
-    #[test]
-    fn the_conformal_quantile_is_the_order_statistic_of_its_definition() {
-        // The ⌈0.95 (n + 1)⌉-th smallest of n.
-        for count in 19..400 {
-            let rank = (95 * (count + 1_u32)).div_ceil(100);
-            assert_eq!(conformal_quantile(ranks(count)), f64::from(rank), "{count} rows");
+/// The predictions about which rows are pooled, at even steps through the sorted `misses`.
+///
+/// Rows that share a prediction get left-out ones that fall as their targets rise. Peaks therefore
+/// keep apart by a share of the residuals, so as not to take that for a pattern.
+fn peaks(misses: &[Miss]) -> Vec<f64> {
+    let segments = (misses.len() / ROWS_PER_SEGMENT).min(MOST_SEGMENTS);
+    let row_at = |share: f64| ((0.01 + 0.98 * share) * (misses.len() - 1) as f64) as usize;
+    let mut last = row_at(0.0);
+    let mut peaks = vec![misses[last].predicted];
+    for next in (1..=segments).map(|step| row_at(step as f64 / segments as f64)) {
+        let error = mean(&misses[last..=next], |_| 1.0, |m| (m.observed - m.predicted).abs());
+        if misses[next].predicted - misses[last].predicted > 0.25 * error {
+            peaks.push(misses[next].predicted);
+            last = next;
         }
     }
+    peaks
+}
 
-    #[test]
-    fn a_heavy_row_carries_the_quantile_and_few_rows_widen_it() {
-        let mut heavy = ranks(100);
-        heavy[50].1 = 1e4;
-        assert_eq!(conformal_quantile(heavy), 50.0);
-        assert_eq!(conformal_quantile(ranks(4)), 4.0 * (20f64.ln() / 5f64.ln()));
+/// 1 at the peak `own`, falling to 0 at its neighbours. The outer hats stay at 1 beyond their peaks.
+fn hat(peaks: &[f64], own: usize, at: f64) -> f64 {
+    let neighbour = if at < peaks[own] { own.checked_sub(1) } else { Some(own + 1) };
+    let neighbour = neighbour.and_then(|neighbour| peaks.get(neighbour));
+    neighbour.map_or(1.0, |other| ((at - other) / (peaks[own] - other)).max(0.0))
+}
+
+/// The line through the `values` at the `knots`. Beyond them it goes on only if it rises.
+fn curve(knots: &[f64], values: &[f64], at: f64) -> f64 {
+    if knots.len() == 1 {
+        return values[0];
     }
+    let right = knots.partition_point(|&knot| knot < at).clamp(1, knots.len() - 1);
+    let share = (at - knots[right - 1]) / (knots[right] - knots[right - 1]).max(f64::MIN_POSITIVE);
+    let line = |share: f64| values[right - 1] + share * (values[right] - values[right - 1]);
+    line(share).max(line(share.clamp(0.0, 1.0)))
+}
+
+fn mean(misses: &[Miss], weight: impl Fn(&Miss) -> f64, value: impl Fn(&Miss) -> f64) -> f64 {
+    let total: f64 = misses.iter().map(&weight).sum();
+    misses.iter().map(|miss| weight(miss) / total * value(miss)).sum()
+}
+
+/// The weight of an estimate from so many rows, against a prior.
+fn trust(rows: f64, prior_rows: f64) -> f64 {
+    rows / (rows + prior_rows)
 }

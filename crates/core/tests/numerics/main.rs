@@ -1,6 +1,7 @@
 //! The solvers against brute force, closed forms and a peer's values.
 
 mod brute_force;
+mod calibration;
 mod effects;
 mod estimator;
 mod explain;

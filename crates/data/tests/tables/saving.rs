@@ -248,6 +248,7 @@ data.csv: 4 rows
   Booleans: ok
   Categories: site name (2 levels)
   Skipped: 1 line above the header, 1 empty row
+  Bounds of \"y\": none.
   Filled in 1 blank from the training rows.
   No two training rows have identical features, so each is held out alone.";
     assert_eq!(summary, expected);

@@ -1,21 +1,30 @@
 //! What `diagnostics = true` adds for any model: scores beside the baselines, effects and the worst
 //! rows.
 
+mod class_scores;
+mod coverage;
 mod effects;
+mod ranked;
 pub mod scores;
 mod tables;
 mod warnings;
 mod worst_rows;
 
 pub use self::effects::Effects;
+use self::ranked::Ranked;
+use self::scores::all_scores;
 pub use self::scores::evaluate;
 use self::tables::{add_tables, add_test_predictions};
 use self::warnings::warnings;
 use self::worst_rows::worst_rows;
 use crate::error::StageError;
-use crate::evaluation::{Assessment, Diagnostics, Effect, Evaluation, Prediction};
+use crate::evaluation::{
+    Assessment, BareEvaluation, Diagnostics, Effect, Evaluation, HeldOut, Prediction, WorstRow,
+};
 use crate::findings::Findings;
 use crate::folds::CrossValidation;
+use crate::kind::Kind;
+use crate::numbers::Real;
 use crate::sampling::shown_rows;
 use crate::trained::{Judged, Trained};
 use crate::unseen::Unseen;
@@ -23,6 +32,8 @@ use crate::view::Response;
 
 /// The targets that get a headline and warnings of their own.
 pub const HEADLINE_TARGETS: usize = 4;
+/// The classes that get curves.
+const DRAWN_CLASSES: usize = 7;
 
 /// Assesses each target on the `judged` rows, and adds the tables, headlines and warnings.
 pub fn assess(
@@ -32,12 +43,21 @@ pub fn assess(
     effects: Vec<Vec<Effect>>,
 ) -> Result<Vec<Assessment>, StageError> {
     let mut effects = effects.into_iter();
+    let diagnosed = judged.filter(|_| trained.context.diagnostics);
+    let mut worst = diagnosed.into_iter().flat_map(|judged| worst_rows(trained, judged));
     let assess = |index| {
         let evaluation = judged.and_then(|judged| evaluation(trained, judged, index));
+        let bare = judged.filter(|_| evaluation.is_none() && trained.stage.kind == Kind::Fit);
+        let bare = bare.map(|Judged { on, rows, model, constant, .. }| BareEvaluation {
+            on: *on,
+            model: all_scores(rows, model, index, trained.precisions[index]),
+            constant: all_scores(rows, constant, index, trained.precisions[index]),
+        });
         let effects = effects.next().unwrap_or_default();
-        let diagnostics = (judged.filter(|_| evaluation.is_some() && trained.context.diagnostics))
-            .map(|judged| diagnose(trained, judged, index, effects));
-        Assessment { name: trained.target_name(index).to_owned(), evaluation, diagnostics }
+        let diagnostics = (diagnosed.filter(|_| evaluation.is_some())).map(|judged| {
+            diagnose(trained, judged, index, effects, worst.next().unwrap_or_default())
+        });
+        Assessment { name: trained.target_name(index).to_owned(), evaluation, bare, diagnostics }
     };
     let targets: Vec<Assessment> = (0..trained.target_count()).map(assess).collect();
 
@@ -51,8 +71,10 @@ pub fn assess(
     }
     for (index, target) in targets.iter().enumerate().take(HEADLINE_TARGETS) {
         if let Some(evaluation) = &target.evaluation {
-            add_headlines(findings, trained, index, evaluation);
+            add_headlines(findings, trained, index, evaluation.on);
             findings.notes.extend(warnings(trained, index, evaluation));
+        } else if let Some(bare) = &target.bare {
+            add_headlines(findings, trained, index, bare.on);
         }
     }
     Ok(targets)
@@ -70,9 +92,10 @@ pub fn assess_folds(
     let assess = |index| {
         let evaluation = evaluation(trained, &judged, index);
         if let Some(evaluation) = evaluation.as_ref().filter(|_| index < HEADLINE_TARGETS) {
-            add_headlines(findings, trained, index, evaluation);
+            add_headlines(findings, trained, index, evaluation.on);
         }
-        Assessment { name: trained.target_name(index).to_owned(), evaluation, diagnostics: None }
+        let name = trained.target_name(index).to_owned();
+        Assessment { name, evaluation, bare: None, diagnostics: None }
     };
     Ok(Some((0..trained.target_count()).map(assess).collect()))
 }
@@ -82,6 +105,7 @@ fn evaluation(trained: &Trained, judged: &Judged, index: usize) -> Option<Evalua
     let folds = CrossValidation::of(trained).and_then(|folds| folds.scores(index));
     Some(Evaluation {
         folds: folds.unwrap_or_default(),
+        threshold: trained.model.calibration.threshold.map(Real::exact),
         ..evaluate(judged, target, index, precision)?
     })
 }
@@ -91,6 +115,7 @@ fn diagnose(
     judged: &Judged,
     target: usize,
     effects: Vec<Effect>,
+    [worst_rows, hardest]: [Vec<WorstRow>; 2],
 ) -> Diagnostics {
     let Judged { rows, model, .. } = judged;
     let prediction = |row: usize| match rows.classes.as_ref().zip(model.classes.as_ref()) {
@@ -101,18 +126,35 @@ fn diagnose(
             Prediction { observed: rows.y[[row, target]], predicted: model.values[[row, target]] }
         }
     };
+    let classes = trained.classes().filter(|_| trained.context.figures).map_or(0, <[_]>::len);
+    let drawn = (0..classes.min(DRAWN_CLASSES))
+        .filter(|&class| model.positive.is_none_or(|positive| class == positive));
     let shown = shown_rows(rows.len(), trained.context.seed);
     Diagnostics {
         response: Response::of(&trained.data.encoder.target, target),
         held_out: shown.into_iter().map(prediction).collect(),
         effects,
-        worst_rows: worst_rows(trained, target),
+        worst_rows,
+        hardest,
+        curves: drawn.filter_map(|class| Some(Ranked::new(rows, model, class)?.curves())).collect(),
     }
 }
 
-fn add_headlines(findings: &mut Findings, trained: &Trained, target: usize, found: &Evaluation) {
-    let (measure, name) =
-        if trained.classes().is_some() { ("accuracy", "accuracy") } else { ("RMSE", "rmse") };
-    let label = format!("{} {measure}", found.on.label());
-    findings.headline_of(trained, target, label, &["evaluation", "model", name]);
+/// Classes lead with the log loss, since a rare class can hide in an accuracy.
+fn add_headlines(findings: &mut Findings, trained: &Trained, target: usize, on: HeldOut) {
+    let mut add = |label: String, whose: &str, score: &str| {
+        findings.headline_of(trained, target, label, &["evaluation", whose, score]);
+    };
+    let (on, is_alone) = (on.label(), trained.target_count() == 1);
+    if trained.classes().is_some() {
+        add(format!("{on} log loss"), "model", "log_loss");
+        add("a constant's".to_owned(), "constant", "log_loss");
+        add("balanced accuracy".to_owned(), "model", "balanced_accuracy");
+    } else {
+        add(format!("{on} RMSE"), "model", "rmse");
+        if is_alone && trained.stage.kind == Kind::Fit {
+            add("a constant's".to_owned(), "constant", "rmse");
+            add("R²".to_owned(), "model", "r2");
+        }
+    }
 }

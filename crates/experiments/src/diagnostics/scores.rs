@@ -4,15 +4,18 @@ use ndarray::{ArrayView1, ArrayView2};
 use ridgebook_core::Precision;
 use ridgebook_data::{Rows, Target};
 
+use super::class_scores::class_scores;
+pub use super::class_scores::probability_noise;
+use super::coverage::coverage;
 use crate::evaluation::{Evaluation, Scores};
 use crate::numbers::{Estimate, Measure, Real};
 use crate::paired::Gain;
-use crate::predictions::{Band, Predictions, class_of};
+use crate::predictions::{Predictions, class_of};
 use crate::trained::Judged;
 
 /// The weighted mean of `value` over the rows, and its standard error.
 pub fn mean_over(rows: &Rows, value: impl Fn(usize) -> f64) -> [f64; 2] {
-    let weight = |row: usize| rows.weights.as_ref().map_or(1.0, |weights| weights[row]);
+    let weight = |row: usize| rows.weight(row);
     let total: f64 = (0..rows.len()).map(weight).sum();
     let first = value(0);
     let mean =
@@ -52,10 +55,10 @@ pub fn score(rows: &Rows, scores: ArrayView2<f64>, precision: Precision) -> Real
     accuracy_or_mse(rows, mean, precision)
 }
 
-/// What a row's prediction costs: its squared error, or for classes whether it is wrong.
+/// What a row's prediction costs: its squared error, or for classes its log loss.
 pub fn row_loss(rows: &Rows, predictions: &Predictions, target: usize, row: usize) -> f64 {
-    match rows.classes.as_ref().zip(predictions.classes.as_ref()) {
-        Some((observed, predicted)) => f64::from(observed[row] != predicted[row]),
+    match &rows.classes {
+        Some(observed) => -predictions.probability(row, observed[row]).max(f64::EPSILON).ln(),
         None => (rows.y[[row, target]] - predictions.values[[row, target]]).powi(2),
     }
 }
@@ -68,14 +71,10 @@ pub fn evaluate(
     precision: Precision,
 ) -> Option<Evaluation> {
     let Judged { on, optimistic, rows, model, linear, constant } = judged;
-    let coverage = |band: &Band| {
-        let is_inside = |row: usize| {
-            let slack = precision.noise(model.values[[row, index]]);
-            (band.lower[[row, index]] - slack..=band.upper[[row, index]] + slack)
-                .contains(&rows.y[[row, index]])
-        };
-        Real::share(mean_over(rows, |row| f64::from(is_inside(row)))[0])
-    };
+    let (coverage, by_fifth) = coverage(rows, model, index, precision).unzip();
+    let mut lines = rows.lines.clone();
+    lines.sort_unstable();
+    lines.dedup();
     let confusion = || {
         let (names, predicted) = (target.classes()?, model.classes.as_ref()?);
         let mut counts = vec![vec![0; names.len()]; names.len()];
@@ -93,10 +92,14 @@ pub fn evaluate(
         folds: Vec::new(),
         on: *on,
         optimistic: *optimistic,
+        rows: lines.len(),
         linear: all_scores(rows, linear.as_ref()?, index, precision),
         model: all_scores(rows, model, index, precision),
         constant: all_scores(rows, constant, index, precision),
-        coverage: model.band.as_ref().map(coverage),
+        coverage,
+        coverage_by_fifth: by_fifth.flatten(),
+        positive: target.classes().zip(model.positive).map(|(names, at)| names[at].clone()),
+        threshold: None,
         confusion: confusion(),
     })
 }
@@ -108,13 +111,8 @@ pub fn all_scores(
     target: usize,
     precision: Precision,
 ) -> Scores {
-    let estimate = |pair: [f64; 2], real: &dyn Fn(f64) -> Real| Estimate {
-        value: real(pair[0]),
-        standard_error: real(pair[1]),
-    };
-    if rows.classes.is_some() {
-        let hits = mean_over(rows, |row| 1.0 - row_loss(rows, predictions, target, row));
-        return Scores::Classes { accuracy: estimate(hits, &Real::share) };
+    if let Some(observed) = &rows.classes {
+        return class_scores(rows, observed, predictions, precision);
     }
     let observed = rows.y.column(target);
     let error = |row: usize| observed[row] - predictions.values[[row, target]];
@@ -131,14 +129,14 @@ pub fn all_scores(
         let rmse_noise = precision.error_noise(rmse);
         let share_noise = rmse_noise * (2.0 * rmse + rmse_noise) / variance
             + precision.ratio_noise(0.0, 2.0).min(1e-9);
-        estimate([1.0 - share, share_se], &|value| {
+        Estimate::of([1.0 - share, share_se], |value| {
             Real::plain(value, precision.ratio_noise(value, 1.0).min(share_noise))
         })
     });
     let as_error = |value: f64| precision.error(value, rmse);
     Scores::Regression {
-        rmse: estimate([rmse, if rmse > 0.0 { mse_se / (2.0 * rmse) } else { 0.0 }], &as_error),
-        mae: estimate(mean_over(rows, |row| error(row).abs()), &as_error),
+        rmse: Estimate::of([rmse, if rmse > 0.0 { mse_se / (2.0 * rmse) } else { 0.0 }], as_error),
+        mae: Estimate::of(mean_over(rows, |row| error(row).abs()), as_error),
         r2,
     }
 }

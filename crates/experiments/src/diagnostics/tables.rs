@@ -20,7 +20,9 @@ pub fn add_test_predictions(
     }
     if let (Some(rows), Some(cells)) = (&trained.data.test, &trained.data.test_cells) {
         let mut writer = CsvWriter::new(Vec::new());
-        writer.write_rows(cells, &trained.model.columns(predictions, rows.x.view()))?;
+        let mut columns = trained.model.columns(predictions, rows.x.view());
+        columns.push(OutputColumn::numbers("line", rows.lines.iter().map(|&line| line as f64)));
+        writer.write_rows(cells, &columns)?;
         let file = "test_predictions.csv".to_owned();
         findings.tables.push(CsvFile { file, bytes: writer.finish()? });
     }
@@ -58,13 +60,14 @@ pub fn add_tables(
     findings.table("effects.csv", points.len(), columns)?;
 
     let rows: Vec<_> = named()
-        .flat_map(|(name, found)| found.worst_rows.iter().map(move |row| (name, row)))
+        .flat_map(|(name, found)| found.hardest.iter().map(move |row| (name, row)))
         .collect();
     let columns = vec![
         OutputColumn::text("target", rows.iter().map(|row| row.0)),
         OutputColumn::numbers("line", rows.iter().map(|row| row.1.line as f64)),
         OutputColumn::text("observed", rows.iter().map(|row| row.1.observed.to_string())),
         OutputColumn::text("predicted", rows.iter().map(|row| row.1.predicted.to_string())),
+        OutputColumn::text("on", rows.iter().map(|row| row.1.on.label())),
     ];
     findings.table("worst_rows.csv", rows.len(), columns)
 }

@@ -1,50 +1,94 @@
-//! What the scores say against a fit, for a reader who would see only its headline.
+//! What the scores say against a model, and what to try, for a reader who would see only its headline.
 
-use ridgebook_core::Kernel;
+use ridgebook_core::{Bounds, Kernel};
 
 use crate::evaluation::{Evaluation, Scores};
 use crate::kind::Kind;
+use crate::paired::Standing;
 use crate::trained::Trained;
 
+/// On fewer rows no model is clearly better than another.
+const FEWEST_ROWS: usize = 10;
+
 pub fn warnings(trained: &Trained, target: usize, evaluation: &Evaluation) -> Vec<String> {
-    let of = if trained.target_count() > 1 {
-        format!(" of {}", trained.target_name(target))
-    } else {
-        String::new()
+    let of = match trained.target_count() {
+        1 => String::new(),
+        _ => format!(" of {}", trained.target_name(target)),
     };
-    let mut notes = Vec::new();
-    let noise = trained.precisions[target].noise(0.0);
-    let is_clearly_better = |scores: &Scores| {
-        let ([own, own_se], [other, other_se]) = (error(&evaluation.model), error(scores));
-        own - other > 2.0 * own_se.hypot(other_se) + noise
-    };
-    let is_linear = trained.stage.kind == Kind::Ridge || trained.stage.kernel == Kernel::Linear;
-    let linear = (!is_linear).then_some(("Linear ridge", &evaluation.linear));
-    let mut baselines = linear.into_iter().chain([("A constant", &evaluation.constant)]);
-    if let Some((name, _)) = baselines.find(|(_, scores)| is_clearly_better(scores)) {
-        notes.push(format!("{name} has a clearly lower {} error{of}.", evaluation.on.label()));
+    let notes = [on_baselines(trained, evaluation, &of), on_coverage(evaluation, &of)];
+    let mut notes: Vec<String> = notes.into_iter().flatten().collect();
+    if let (Some(last), Some(test)) = (notes.last_mut(), &trained.data.test) {
+        let outside =
+            test.x.rows().into_iter().filter(|x| trained.data.encoder.extrapolated(&x.to_vec()));
+        if 2 * outside.count() > test.len() {
+            *last += " Most test rows lie outside the training range.";
+        }
     }
-    let Some(test) = &trained.data.test else { return notes };
-    // Three standard errors below 95%, and no small miss however many the rows.
-    let least = 0.95 - (3.0 * (0.95 * 0.05 / test.len() as f64).sqrt()).max(0.05);
-    if let Some(coverage) = evaluation.coverage.filter(|coverage| coverage.value < least) {
-        let percent = 100.0 * coverage.value;
-        notes.push(format!("The 95% intervals{of} cover only {percent:.0}% of the test rows."));
-    }
-    let outside =
-        test.x.rows().into_iter().filter(|x| trained.data.encoder.extrapolated(&x.to_vec()));
-    if let Some(last) = notes.last_mut()
-        && 2 * outside.count() > test.len()
-    {
-        *last += " Most test rows lie outside the training range.";
+    notes.extend(on_bounds(trained, target, &of).into_iter().chain(on_misses(evaluation)));
+    if trained.classes().is_some() && trained.left_out.is_none() {
+        notes.push(
+            "No row can be left out of this fit, so its probabilities are not calibrated.".into(),
+        );
     }
     notes
 }
 
-/// The RMSE or the share of wrong classes, and its standard error.
-fn error(scores: &Scores) -> [f64; 2] {
-    match scores {
-        Scores::Regression { rmse, .. } => [rmse.value.value, rmse.standard_error.value],
-        Scores::Classes { accuracy } => [1.0 - accuracy.value.value, accuracy.standard_error.value],
+fn on_baselines(trained: &Trained, evaluation: &Evaluation, of: &str) -> Option<String> {
+    let (stage, are_classes) = (trained.stage, trained.classes().is_some());
+    let error = format!("{} error{of}", evaluation.on.label());
+    let is_linear = stage.kind == Kind::Ridge || stage.kernel == Kernel::Linear;
+    let further = match stage.kind {
+        Kind::Fit => "Try more rows or other features, and look for mistakes in worst_rows.csv.",
+        _ => "Try `kind = \"fit\"`, more rows or other features.",
+    };
+    let (line, simpler) = match are_classes {
+        true => {
+            ("Logistic regression", "Curves add nothing here; more rows or other features might.")
+        }
+        false => ("Linear ridge", "Try `kind = \"ridge\"`, which is also simpler to report."),
+    };
+    let baselines = [
+        ("A constant", evaluation.gain_over_constant.standing(), further),
+        (line, evaluation.gain_over_linear.standing(), simpler),
+    ];
+    // A line need not beat a line.
+    let baselines = &baselines[..if is_linear { 1 } else { 2 }];
+    if let Some((name, _, advice)) = baselines.iter().rfind(|each| each.1 == Standing::Worse) {
+        return Some(format!("{name} has a clearly lower {error}. {advice}"));
     }
+    let spread = evaluation.constant.error().value;
+    if evaluation.rows < FEWEST_ROWS || spread.value <= spread.noise {
+        return None;
+    }
+    let (name, _, advice) = baselines.iter().find(|each| each.1 != Standing::Better)?;
+    Some(format!(
+        "By its {error}, the model is not clearly better than {}. {advice}",
+        name.to_lowercase()
+    ))
+}
+
+fn on_coverage(Evaluation { coverage, rows, on, .. }: &Evaluation, of: &str) -> Option<String> {
+    // Three standard errors below 95%, and no small miss however many the rows.
+    let least = 0.95 - (3.0 * (0.95 * 0.05 / *rows as f64).sqrt()).max(0.05);
+    let percent = 100.0 * coverage.filter(|coverage| coverage.value.value < least)?.value.value;
+    Some(format!("The 95% intervals{of} cover only {percent:.0}% of the {} rows.", on.label()))
+}
+
+fn on_bounds(trained: &Trained, target: usize, of: &str) -> Option<String> {
+    let test = trained.data.test.as_ref()?;
+    let bounds: &Bounds = trained.model.calibration.bounds.get(target)?;
+    let row = test.y.column(target).iter().position(|&value| bounds.hold(value) != value)?;
+    Some(format!(
+        "The test row on line {} is outside the bounds{of}. Correct it, or set `bounds` to hold it.",
+        test.lines[row]
+    ))
+}
+
+/// The likelier class is seldom a rare one, however good the probabilities.
+fn on_misses(evaluation: &Evaluation) -> Option<String> {
+    let Scores::Classes { sensitivity: Some(found), .. } = evaluation.model else { return None };
+    let (positive, percent) = (evaluation.positive.as_ref()?, 100.0 * (1.0 - found.value.value));
+    (percent > 50.0 && evaluation.threshold.is_none()).then(|| format!(
+        "The predictions miss {percent:.0}% of the class {positive:?}. Use its probability, or set `threshold = {{ sensitivity = 0.9 }}` and accept more false alarms."
+    ))
 }

@@ -30,6 +30,13 @@ pub struct Estimate {
     pub standard_error: Real,
 }
 
+impl Estimate {
+    /// From a value and its standard error, each made a number by `real`.
+    pub(crate) fn of([value, standard_error]: [f64; 2], real: impl Fn(f64) -> Real) -> Self {
+        Self { value: real(value), standard_error: real(standard_error) }
+    }
+}
+
 impl Real {
     pub fn plain(value: f64, noise: f64) -> Self {
         Self { value, noise, unit: Unit::Plain }

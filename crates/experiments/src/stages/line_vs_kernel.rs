@@ -1,11 +1,11 @@
 //! The best straight line beside the kernel fit.
 
 use ndarray::{Array2, Axis};
-use ridgebook_core::{Holdout, Predictor, Problem, logistic};
+use ridgebook_core::{Holdout, Logistic, Predictor};
 use ridgebook_data::Dataset;
 use serde::Serialize;
 
-use crate::baseline::LinearBaseline;
+use crate::baseline::{LOGISTIC_FOLDS, LinearBaseline};
 use crate::canvas::{Canvas, Framing};
 use crate::diagnostics::scores::score;
 use crate::error::StageError;
@@ -42,9 +42,6 @@ pub struct LineVsKernelPicture {
     pub line: Field,
     pub kernel: Field,
 }
-
-/// A logistic line has no closed form for a left-out row, so without a test set both are refitted.
-const FOLDS: usize = 5;
 
 /// The line, and its and the kernel fit's scores on rows that they have not seen.
 struct BestLine {
@@ -112,31 +109,18 @@ fn on_a_quantity(fitted: &Fitted, line: &LinearBaseline) -> Result<BestLine, Sta
 
 fn on_classes(fitted: &Fitted) -> Result<BestLine, StageError> {
     let (train, fit) = (&fitted.data.train, &fitted.fit);
-    let line = logistic(observations(train).problem(true), &fit.scales)?;
+    let logistic =
+        Logistic::fit(observations(train).problem(true), &fit.scales, fitted.context.seed)?;
+    let line = logistic.predictor.clone();
     if let Some(test) = &fitted.data.test {
         let unseen = [Some(line.predict(test.x.view())?), unseen_scores(fit, fitted.data)?];
         return Ok(BestLine { line, on: HeldOut::Test, unseen });
     }
     let folds = match fitted.validation() {
         HeldOut::Kfold => fit.holdout.clone(),
-        _ => fit.holdout.folds(FOLDS, fitted.context.seed),
+        _ => fit.holdout.folds(LOGISTIC_FOLDS, fitted.context.seed),
     };
-    let mut line_unseen = Array2::zeros(train.y.dim());
-    for fold in folds.groups() {
-        let kept: Vec<usize> =
-            (0..train.len()).filter(|row| fold.binary_search(row).is_err()).collect();
-        let (x, y) = (train.x.select(Axis(0), &kept), train.y.select(Axis(0), &kept));
-        let weights: Option<Vec<f64>> =
-            train.weights.as_ref().map(|weights| kept.iter().map(|&row| weights[row]).collect());
-        let refit = logistic(
-            Problem { weights: weights.as_deref(), ..Problem::new(x.view(), y.view()) },
-            &fit.scales,
-        )?;
-        let scores = refit.predict(train.x.select(Axis(0), fold).view())?;
-        fold.iter()
-            .zip(scores.rows())
-            .for_each(|(&row, scores)| line_unseen.row_mut(row).assign(&scores));
-    }
+    let line_unseen = logistic.held_out(train.x.view(), &folds)?;
     let kernel_unseen = Some(refitted(fitted, &folds)?)
         .filter(|scores| scores.iter().all(|score| score.is_finite()));
     Ok(BestLine { line, on: HeldOut::Kfold, unseen: [Some(line_unseen), kernel_unseen] })

@@ -145,8 +145,11 @@ fn rings_and_moons() {
         );
 
         let problem = ridgebook_core::Problem::new(data.train.x.view(), data.train.y.view());
-        let (weights, intercepts) =
-            ridgebook_core::logistic(problem, &[1.0, 1.0]).unwrap().line().unwrap();
+        let (weights, intercepts) = ridgebook_core::Logistic::fit(problem, &[1.0, 1.0], 0)
+            .unwrap()
+            .predictor
+            .line()
+            .unwrap();
         let line =
             json!({"line_weights": weights.column(0).to_vec(), "line_intercept": intercepts[0]});
         assert_agrees(&line, &pick(&expected, &["line_weights", "line_intercept"]), TOLERANCE);

@@ -219,7 +219,7 @@ mod tests {
     #[test]
     fn numbers_get_round_ticks_that_tell_them_apart() {
         check(Scale::linear("", [-1.0, 1.0]), "−1.0 | −0.5 | 0.0 | 0.5 | 1.0");
-        check(Scale::linear("", [1e8, 1e8 + 2.0]), "100000000 | 100000001 | 100000002");
+        check(Scale::linear("", [1e8, 1e8 + 2.0]), "100,000,000 | 100,000,001 | 100,000,002");
         check(Scale::linear("", [0.0, 3e-9]), "0 | 10⁻⁹ | 2×10⁻⁹ | 3×10⁻⁹");
         check(Scale::linear("", [0.0, 0.0]), "−1.0 | −0.5 | 0.0 | 0.5 | 1.0");
         check(Scale::ranks("", 3), "1 | 2 | 3");

@@ -6,17 +6,44 @@ use ridgebook_experiments::numbers::Named;
 use crate::canvas::{Drawing, Rect, Text, colour};
 use crate::chart::{KeyEntry, Panel, Scale, Swatch, page, record};
 use crate::draft::Draft;
-use crate::format::capitalised;
-use crate::section::Caption;
+use crate::format::{UNDEFINED, capitalised, grouped, percent};
+use crate::section::{Caption, TextTable};
 
 /// With more classes a cell has no room for its count.
 const CLASSES_WITH_COUNTS: usize = 16;
+const CLASSES_WITH_SHARES: usize = 8;
 const SHADES: usize = 11;
 
 pub(super) fn write(draft: &mut Draft, on: HeldOut, label: &str, counts: &Named<Vec<usize>>) {
     let text = "How the held-out rows of each class were predicted. The diagonal is right, and a \
                 cell is shaded by its share of the observed class.";
     draft.figure("confusion", Caption::new("Confusion matrix", text), || draw(on, label, counts));
+    draft.table(totals(label, counts));
+}
+
+fn totals(label: &str, counts: &Named<Vec<usize>>) -> TextTable {
+    let row = |name: &str, [observed, predicted, right]: [usize; 3]| {
+        let share =
+            |of: usize| if of > 0 { percent(right as f64 / of as f64) } else { UNDEFINED.into() };
+        vec![
+            name.to_owned(),
+            grouped(observed),
+            share(observed),
+            grouped(predicted),
+            share(predicted),
+        ]
+    };
+    let sums = |(class, (_, own)): (usize, &(String, Vec<usize>))| {
+        [own.iter().sum(), counts.values().map(|row| row[class]).sum(), own[class]]
+    };
+    let sums: Vec<[usize; 3]> = counts.0.iter().enumerate().map(sums).collect();
+    let all = [0, 1, 2].map(|part| sums.iter().map(|own| own[part]).sum());
+    let classes = counts.0.iter().zip(sums).map(|((name, _), sums)| row(name, sums));
+    let rows: Vec<_> = classes.chain([row("All", all)]).collect();
+    let text = "How many rows have each class and the share of them that is found, and how many are \
+                predicted to have it and the share of those that is right.";
+    let header = [label, "Rows", "Found", "Predicted", "Right"];
+    TextTable::new(Caption::new("Class by class", text), header, rows.into_iter())
 }
 
 fn draw(on: HeldOut, label: &str, counts: &Named<Vec<usize>>) -> Drawing {
@@ -43,9 +70,15 @@ fn draw(on: HeldOut, label: &str, counts: &Named<Vec<usize>>) -> Drawing {
                 }
                 if names.len() <= CLASSES_WITH_COUNTS {
                     let ink = if share > 0.65 { colour::WHITE } else { colour::INK };
-                    let size = if names.len() <= 8 { 15.0 } else { 10.0 };
-                    let text = Text::new(&count.to_string(), size);
-                    plot.text((x, y), text.coloured(if count == 0 { colour::FAINT } else { ink }));
+                    let ink = if count == 0 { colour::FAINT } else { ink };
+                    let is_roomy = names.len() <= CLASSES_WITH_SHARES;
+                    let lift =
+                        if is_roomy && count > 0 { 9.0 * names.len() as f64 / side } else { 0.0 };
+                    let text = Text::new(&grouped(count), if is_roomy { 15.0 } else { 10.0 });
+                    plot.text((x, y - lift), text.coloured(ink));
+                    if lift > 0.0 {
+                        plot.text((x, y + lift), Text::new(&percent(share), 12.0).coloured(ink));
+                    }
                 }
             }
         }

@@ -11,6 +11,7 @@ use crate::section::{Block, Caption, TextTable};
 pub(super) fn block(block: &Block, anchor: &str, figures: &[Figure]) -> Markup {
     match block {
         Block::Heading(text) => html! { h3 { (text) } },
+        Block::Text(text) => paragraphs(text),
         Block::Figure { file, size, caption: words } => {
             let find = |file: &str| figures.iter().find(|figure| figure.file == file);
             let gif = file.ends_with(".gif").then(|| find(file)).flatten();
@@ -39,6 +40,10 @@ pub(super) fn block(block: &Block, anchor: &str, figures: &[Figure]) -> Markup {
             details { summary { (summary) } @for each in blocks { (self::block(each, anchor, figures)) } }
         },
     }
+}
+
+pub(super) fn paragraphs(text: &str) -> Markup {
+    html! { @for line in text.lines() { p { (line) } } }
 }
 
 /// A long name, which a narrow screen may break after each dot or underscore.

@@ -35,7 +35,7 @@ pub(super) fn section(index: usize, stage: &ReportStage) -> Markup {
             @if let Some(reason) = stale { p.warning { strong { "Out of date: " } (reason) } }
             @if stage.unaccepted { p.warning { "These numbers do not match an accepted snapshot." } }
             @if is_approximate(stage) { p.note { (APPROXIMATE) } }
-            p { (section.summary) }
+            (blocks::paragraphs(&section.summary))
             @if !section.headlines.is_empty() {
                 dl.figures-of-merit {
                     @for (label, value) in &section.headlines {

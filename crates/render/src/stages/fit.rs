@@ -1,22 +1,57 @@
 //! The best model for a table: how good it is, and what it has learnt.
 
+use ridgebook_experiments::evaluation::Assessment;
 use ridgebook_experiments::stages::fit::BestFit;
 
 use crate::diagnostics;
 use crate::draft::Draft;
-use crate::targets::{DRAWN_TARGETS, ShownTarget};
+use crate::format::{counted, estimate};
+use crate::section::{Block, Caption, TextTable};
+use crate::targets::{DRAWN_TARGETS, LISTED_TARGETS, ShownTarget};
 
 pub(super) fn write(draft: &mut Draft, fit: &BestFit) {
+    const SUBJECT: &str = "A model learnt from the table";
     let targets = &fit.targets.0;
-    let verdict = targets[0].evaluation.as_ref().map(|found| diagnostics::verdict(found, false));
-    draft.open("A model learnt from the table", verdict.unwrap_or_default());
+    if let [only] = &targets[..] {
+        draft.open(SUBJECT, opening(only));
+    } else {
+        draft.open(SUBJECT, format!("The model predicts {}.", counted(targets.len(), "target")));
+        overview(draft, targets);
+    }
     for (index, target) in targets.iter().enumerate().take(DRAWN_TARGETS) {
         let shown = ShownTarget { index, name: &target.name, is_linear: false };
         if targets.len() > 1 {
             draft.add(shown.heading());
+            draft.add(Block::Text(opening(target)));
         }
         if let (Some(evaluation), Some(found)) = (&target.evaluation, &target.diagnostics) {
             diagnostics::write(draft, &shown, evaluation, found);
         }
+    }
+}
+
+/// A paragraph to a line.
+fn opening(Assessment { name, evaluation, diagnostics: found, .. }: &Assessment) -> String {
+    let Some(evaluation) = evaluation else {
+        return format!("The model predicts {name}. `diagnostics = true` tells how well.");
+    };
+    let label = found.as_ref().map_or(name.as_str(), |found| diagnostics::label(&found.response));
+    diagnostics::in_plain_words(evaluation, label).join("\n")
+}
+
+fn overview(draft: &mut Draft, targets: &[Assessment]) {
+    let row = |target: &Assessment| {
+        let found = target.evaluation.as_ref()?;
+        let errors = [found.model, found.constant].map(|scores| estimate(scores.error()));
+        Some([[target.name.clone(), found.verdict.label().to_owned()], errors].concat())
+    };
+    let rows: Vec<_> = targets.iter().filter_map(row).collect();
+    if !rows.is_empty() {
+        let text =
+            format!("Held-out errors. Up to {DRAWN_TARGETS} targets are shown in full below.");
+        let header = ["Target", "Against a line", "RMSE", "A constant's"];
+        let caption = Caption::new("The targets", text);
+        let table = TextTable::at_most(LISTED_TARGETS, caption, header, rows.into_iter());
+        draft.table(TextTable { word_columns: 2, ..table });
     }
 }

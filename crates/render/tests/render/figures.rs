@@ -107,10 +107,12 @@ fn a_quantity_gets_residuals_and_classes_get_a_confusion_matrix() {
     for kind in [Kind::Ridge, Kind::Sweep] {
         let quantity = study::draw(kind, &[numbers("x", 0)], &[numbers("y", 9)]);
         let classes = study::draw(kind, &[numbers("x", 0)], &[levels("y", 3)]);
-        for file in ["u_curve.png", "predictions.png", "worst_rows.png", "effects.png"] {
+        for file in ["u_curve.png", "predictions.png", "effects.png"] {
             assert!(files(&quantity).contains(&file), "{kind:?}: {file}");
         }
-        assert!(files(&classes).contains(&"confusion.png"), "{kind:?}");
+        for file in ["confusion.png", "roc.png", "precision_recall.png", "calibration.png"] {
+            assert!(files(&classes).contains(&file), "{kind:?}: {file}");
+        }
     }
 }
 
