@@ -55,7 +55,7 @@ test("a paused animation prints its last frame", async () => {
 for (const viewport of [DESK, PHONE]) {
   test(`at ${viewport.width} px the slider marks the chosen λ, and leads back to it`, async () => {
     const { page } = await open(viewport);
-    const slider = page.locator(".slider").first();
+    const slider = page.locator(".slider:visible").first();
     const readouts = () => slider.locator("dd").allInnerTexts();
     const chosen = await readouts();
     const [, lambda, name, error] = (await slider.locator(".choice").innerText()).match(

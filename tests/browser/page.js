@@ -3,7 +3,8 @@
 //   npm test [-- PATH]
 //
 // The report is PATH, else $RIDGEBOOK_REPORT, else out/report.html of this checkout. It must have a
-// `sweep` stage with figures. The browser is $CHROMIUM, else the `chromium` on PATH.
+// `sweep` stage with figures. The browser is $CHROMIUM, else the `chromium` on PATH. The tests of a
+// report's states make their own, with $RIDGEBOOK or else the program that `cargo xtask` has built.
 
 import { execFileSync } from "node:child_process";
 import { resolve } from "node:path";
@@ -26,16 +27,16 @@ const executablePath =
 export const browser = await chromium.launch({ executablePath });
 after(() => browser.close());
 
-/** Opens the report without a network, and keeps what it complains of or asks for. */
-export async function open(viewport) {
+/** Opens a report without a network, and keeps what it complains of or asks for. */
+export async function open(viewport, address = report) {
   const page = await browser.newPage({ viewport, offline: true });
   const problems = [];
   page.on("pageerror", (error) => problems.push(error.message));
   page.on("console", (message) => problems.push(message.text()));
   page.on("request", (request) => {
     const url = request.url();
-    if (url !== report.href && !url.startsWith("data:")) problems.push(`asked for ${url}`);
+    if (url !== address.href && !url.startsWith("data:")) problems.push(`asked for ${url}`);
   });
-  await page.goto(report.href);
+  await page.goto(address.href);
   return { page, problems };
 }

@@ -3,6 +3,8 @@ import { test } from "node:test";
 
 import "./controls.test.js";
 import { DESK, PHONE, browser, open } from "./page.js";
+import { assertFitsPhones } from "./phone.js";
+import "./states.test.js";
 
 /** What a reader sees of a slider. */
 async function look(slider) {
@@ -34,7 +36,7 @@ test("every entry of the contents leads to its section", async () => {
 
 test("the keyboard reaches a slider, and moves its fit, spectrum and readouts", async () => {
   const { page, problems } = await open(DESK);
-  const slider = page.locator(".slider").first();
+  const slider = page.locator(".slider:visible").first();
   const input = slider.getByRole("slider", { name: "Penalty λ" });
   for (let presses = 0; !(await input.evaluate((it) => it === document.activeElement)); presses++) {
     assert.ok(presses < 500, "Tab never reaches the slider");
@@ -58,19 +60,15 @@ test("the keyboard reaches a slider, and moves its fit, spectrum and readouts", 
   assert.deepEqual(problems, []);
 });
 
-test("nothing scrolls sideways on a phone, even with every detail open", async () => {
-  const { page } = await open(PHONE);
-  await page.$$eval("details", (all) => all.forEach((details) => (details.open = true)));
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.width);
+test("on a phone every figure and table fits, even with every detail open", async () => {
+  await assertFitsPhones();
 });
 
-test("on a phone a figure stays readable, and the keyboard scrolls it in its frame", async () => {
+test("on a phone a tap enlarges a figure, and the keyboard scrolls it in its frame", async () => {
   const { page } = await open(PHONE);
-  await page.$$eval("details", (all) => all.forEach((details) => (details.open = true)));
-  const widths = await page.$$eval("figure img", (all) => all.map(({ width }) => width));
-  assert.ok(Math.min(...widths) >= 640);
-
-  const frame = page.locator(".picture .scroll").first();
+  const frame = page.locator(".picture:not(.animation) .scroll").first();
+  await frame.click();
+  assert.ok((await frame.locator("img").boundingBox()).width >= 720);
   await frame.press("ArrowRight");
   await page.waitForFunction((it) => it.scrollLeft > 0, await frame.elementHandle());
   assert.equal(await page.evaluate(() => window.scrollX), 0);

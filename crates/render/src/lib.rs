@@ -5,6 +5,7 @@ mod chart;
 mod comparison;
 mod diagnostics;
 mod draft;
+mod fit_figure;
 mod format;
 mod learning_curve;
 mod numbers;

@@ -93,11 +93,13 @@ pub(crate) fn summary(targets: &[ShownPath]) -> String {
     format!("{choice}, where the effective dimension is {}. {scores}", short(dimension))
 }
 
-/// Writes the first few targets in full, each opening with what `lead` writes.
+/// Writes the first few targets in full. What `own` writes of each opens it, unless it is only a slice
+/// of a fit to more features: then the held-out predictions come first.
 pub(crate) fn write(
     draft: &mut Draft,
     targets: &[ShownPath],
-    lead: impl Fn(&mut Draft, &ShownPath),
+    is_slice: bool,
+    own: impl Fn(&mut Draft, &ShownPath),
 ) {
     if targets.len() > 1 {
         draft.table(overview(targets));
@@ -106,7 +108,16 @@ pub(crate) fn write(
         if targets.len() > 1 {
             draft.add(target.shown.heading());
         }
-        lead(draft, target);
+        let (evaluation, found) = (&target.path.evaluation, &target.path.diagnostics);
+        let diagnose = |draft: &mut Draft| {
+            if let (Some(evaluation), Some(found)) = (evaluation, found) {
+                diagnostics::write(draft, &target.shown, evaluation, found);
+            }
+        };
+        if is_slice {
+            diagnose(draft);
+        }
+        own(draft, target);
         if target.path.path.len() > 1 {
             let text = format!(
                 "Training error only rises with λ, so it cannot choose it. The chosen value has \
@@ -116,9 +127,8 @@ pub(crate) fn write(
             let caption = Caption::new("Error against the penalty", text);
             draft.figure(&target.shown.file("u_curve"), caption, || u_curve(target));
         }
-        if let (Some(evaluation), Some(found)) = (&target.path.evaluation, &target.path.diagnostics)
-        {
-            diagnostics::write(draft, &target.shown, evaluation, found);
+        if !is_slice {
+            diagnose(draft);
         }
     }
 }

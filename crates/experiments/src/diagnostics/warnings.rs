@@ -43,7 +43,7 @@ fn on_baselines(trained: &Trained, evaluation: &Evaluation, of: &str) -> Option<
     };
     let (line, simpler) = match are_classes {
         true => {
-            ("Logistic regression", "Curves add nothing here; more rows or other features might.")
+            ("Logistic regression", "Use that simpler model, or try more rows or other features.")
         }
         false => ("Linear ridge", "Try `kind = \"ridge\"`, which is also simpler to report."),
     };

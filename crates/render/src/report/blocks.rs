@@ -60,22 +60,45 @@ pub(super) fn caption(Caption { title, text }: &Caption) -> Markup {
     html! { figcaption { strong { (title) "." } " " (text) } }
 }
 
-/// A table in a box that scrolls sideways, from the keyboard too, if the screen is narrow.
+/// About the characters of a table that fit across a phone, and across the page.
+const PHONE_CHARACTERS: usize = 43;
+const PAGE_CHARACTERS: usize = 105;
+/// A longer word of text may break anywhere.
+const LONG_WORD: usize = 12;
+
+/// A table that cuts no number. Where its columns would not fit a phone, each row becomes a list.
 pub(super) fn grid(table: &TextTable, name: &str) -> Markup {
     let is_number = |column: usize| column >= table.word_columns;
+    let width = least_width(table);
+    let is_wide = width > PHONE_CHARACTERS;
     html! {
         div.scroll tabindex="0" role="group" aria-label=(name) {
-            table {
+            table.wide[is_wide].widest[width > PAGE_CHARACTERS] {
                 thead { tr {
                     @for (column, cell) in table.header.iter().enumerate() {
-                        th.number[is_number(column)] scope="col" { (cell) }
+                        th.number[is_number(column)] scope="col" { (breakable(cell)) }
                     }
                 } }
                 tbody { @for row in &table.rows { tr {
-                    @for (column, cell) in row.iter().enumerate() { td.number[is_number(column)] { (cell) } }
+                    @for ((column, cell), label) in row.iter().enumerate().zip(&table.header) {
+                        @let is_long = !is_number(column) && cell.split(' ').any(|word| word.len() > LONG_WORD);
+                        td.number[is_number(column)].long[is_long] data-label=[is_wide.then_some(label)] { (cell) }
+                    }
                 } } }
             }
         }
         @if table.rows_left_out > 0 { p.more { (counted(table.rows_left_out, "more row")) " not shown." } }
     }
+}
+
+/// In characters, with every line broken where it may be.
+fn least_width(table: &TextTable) -> usize {
+    let column = |(at, name): (usize, &String)| {
+        let cells =
+            table.rows.iter().filter_map(|row| row.get(at)).flat_map(|cell| cell.split(' '));
+        let words = cells.chain(name.split_inclusive([' ', '.', '_']));
+        let longest = words.map(|word| word.chars().count()).max().unwrap_or(0);
+        1 + if at < table.word_columns { longest.min(LONG_WORD) } else { longest }
+    };
+    table.header.iter().enumerate().map(column).sum()
 }

@@ -3,8 +3,9 @@
 use maud::{Markup, html};
 
 use super::blocks::breakable;
+use super::number_names::in_words;
 use super::{ClaimRow, Verdict};
-use crate::format::counted;
+use crate::format::{capitalised, counted};
 
 impl Verdict {
     /// The word for it, and the class that colours the word.
@@ -34,24 +35,37 @@ pub(super) fn tally(claims: &[ClaimRow]) -> String {
     format!("It checks {}: {parts}.", counted(claims.len(), "published number"))
 }
 
+/// The claims that fail or differ come first, whatever their source.
 pub(super) fn section(claims: &[ClaimRow]) -> Markup {
+    let those =
+        |word: &'static str| claims.iter().filter(move |claim| claim.verdict.badge().0 == word);
+    let doubtful: Vec<_> = those("fails").chain(those("differs")).collect();
+    let others: Vec<_> = those("holds").chain(those("not applicable")).collect();
     html! {
         section #claims {
             h2 { "Claims" }
             p { "The study compares what its sources print with what it computes. " (tally(claims)) }
-            @for group in claims.chunk_by(|a, b| a.source == b.source) {
-                figure.table {
-                    figcaption { strong { (group[0].source) } }
-                    div.scroll tabindex="0" role="group" aria-label=(group[0].source) {
-                        table.claims {
-                            thead { tr {
-                                th scope="col" { "Number" }
-                                th.number scope="col" { "Published" }
-                                th.number scope="col" { "Reproduced" }
-                                th scope="col" { "Verdict" }
-                            } }
-                            tbody { @for claim in group { (row(claim)) } }
-                        }
+            @if !doubtful.is_empty() { h3 { "Numbers that do not agree" } (by_source(&doubtful)) }
+            @if !doubtful.is_empty() && !others.is_empty() { h3 { "The other numbers" } }
+            (by_source(&others))
+        }
+    }
+}
+
+fn by_source(claims: &[&ClaimRow]) -> Markup {
+    html! {
+        @for group in claims.chunk_by(|a, b| a.source == b.source) {
+            figure.table {
+                figcaption { strong { (group[0].source) } }
+                div.scroll tabindex="0" role="group" aria-label=(group[0].source) {
+                    table.claims.wide {
+                        thead { tr {
+                            th scope="col" { "Number" }
+                            th.number scope="col" { "Published" }
+                            th.number scope="col" { "Reproduced" }
+                            th scope="col" { "Verdict" }
+                        } }
+                        tbody { @for claim in group { (row(claim)) } }
                     }
                 }
             }
@@ -63,13 +77,16 @@ fn row(ClaimRow { name, published, reproduced, verdict, .. }: &ClaimRow) -> Mark
     let (word, class) = verdict.badge();
     html! {
         tr {
-            td { code { (breakable(name)) } }
-            td.number { (published) }
-            td.number { (reproduced) }
-            td { span class={ "badge " (class) } { (word) } }
-        }
-        @if let Verdict::Differs(reason) | Verdict::NotApplicable(reason) = verdict {
-            tr.reason { td colspan="4" { (reason) } }
+            td {
+                (in_words(name))
+                code { (breakable(name)) }
+                @if let Verdict::Differs(reason) | Verdict::NotApplicable(reason) = verdict {
+                    span.reason { (capitalised(word)) ": " (reason) }
+                }
+            }
+            td.number data-label="Published" { (published) }
+            td.number data-label="Reproduced" { (reproduced) }
+            td data-label="Verdict" { span class={ "badge " (class) } { (word) } }
         }
     }
 }

@@ -3,6 +3,7 @@
 mod blocks;
 mod claims;
 mod controls;
+mod number_names;
 mod stage;
 
 use std::collections::HashSet;
@@ -94,6 +95,7 @@ pub fn report(report: &Report) -> String {
 
 fn opening(Report { stages, claims, provenance, .. }: &Report) -> Markup {
     let stale = count_stages(stages.iter().filter(|stage| stage.stale.is_some()));
+    let failing = claims.iter().filter(|claim| claim.verdict == Verdict::Fails).count();
     html! {
         p.lead {
             "A study of " (counted(count_stages(stages.iter()), "stage")) " on "
@@ -104,6 +106,12 @@ fn opening(Report { stages, claims, provenance, .. }: &Report) -> Markup {
             p.warning {
                 strong { "Out of date: " (counted(stale, "stage")) ". " }
                 "Run " code { "ridgebook reproduce" } " before you quote this page."
+            }
+        }
+        @if failing > 0 {
+            p.warning {
+                strong { "Not reproduced: " (counted(failing, "published number")) ". " }
+                "See the " a href="#claims" { "claims" } "."
             }
         }
     }

@@ -19,7 +19,7 @@ pub(super) fn write(draft: &mut Draft, ridge: &Ridge) {
         draft.section.headlines = first.headlines();
     }
     draft.open("Linear ridge regression", summary);
-    targets::write(draft, &targets, |draft, target| {
+    targets::write(draft, &targets, !first.has_few_coefficients(), |draft, target| {
         if let Some(picture) = ridge.pictures.get(target.shown.index) {
             let caption = objective::caption(picture);
             draft.figure(&target.shown.file("objective"), caption, || objective::draw(picture));

@@ -6,9 +6,9 @@ mod spectrum;
 
 use ridgebook_experiments::stages::sweep::{Sweep, SweepPicture};
 
-use crate::canvas::{Drawing, colour};
-use crate::chart::{FitPanel, KeyEntry, describe_view, page, record};
+use crate::chart::page;
 use crate::draft::Draft;
+use crate::fit_figure::FitFigure;
 use crate::format::at_lambda;
 use crate::section::{Block, Caption};
 use crate::targets::{self, ShownPath};
@@ -16,22 +16,23 @@ use crate::targets::{self, ShownPath};
 pub(super) fn write(draft: &mut Draft, sweep: &Sweep) {
     let targets = ShownPath::all(&sweep.targets, false);
     draft.open("Kernel ridge regression along a path of λ", targets::summary(&targets));
-    targets::write(draft, &targets, |draft, target| {
-        if let (0, Some(picture)) = (target.shown.index, &sweep.picture) {
-            pictures(draft, sweep, picture, target.selected().lambda.value);
+    let is_slice = sweep.picture.as_ref().is_some_and(|picture| picture.view.held.is_some());
+    targets::write(draft, &targets, is_slice, |draft, target| {
+        let (0, Some(picture)) = (target.shown.index, &sweep.picture) else { return };
+        let SweepPicture { view, selected, interval, .. } = picture;
+        let figure = FitFigure { view, field: selected, interval: interval.as_deref() };
+        let write = |draft: &mut Draft| {
+            figure.write(draft, "The chosen fit", &at_lambda(target.selected().lambda.value));
+            along_the_path(draft, sweep, picture);
+        };
+        match figure.is_fair(target.path.evaluation.as_ref()) {
+            true => write(draft),
+            false => draft.folded("A slice of the fit, with the other features held", write),
         }
     });
 }
 
-fn pictures(draft: &mut Draft, sweep: &Sweep, picture: &SweepPicture, lambda: f64) {
-    let mut text = describe_view(&picture.view);
-    if picture.interval.is_some() {
-        text += match picture.view.held {
-            None => " A new row should fall inside the band 19 times in 20.",
-            Some(_) => " The band is for a new row whose other features are as held here.",
-        };
-    }
-    draft.figure("fit", Caption::new("The chosen fit", text), || chosen_fit(picture, lambda));
+fn along_the_path(draft: &mut Draft, sweep: &Sweep, picture: &SweepPicture) {
     if picture.frames.is_empty() {
         return;
     }
@@ -49,23 +50,4 @@ fn animations(draft: &mut Draft, sweep: &Sweep, picture: &SweepPicture) {
                 dark as λ passes its eigenvalue, so the tail goes first.";
     let caption = Caption::new("Which modes survive", text);
     draft.figure("eviction", caption, || spectrum::animate(page(360.0), sweep, &picture.frames));
-}
-
-fn chosen_fit(picture: &SweepPicture, lambda: f64) -> Drawing {
-    let SweepPicture { view, selected, interval, .. } = picture;
-    let area = page(if view.up.is_some() { 480.0 } else { 400.0 });
-    let (lower, upper): (Vec<_>, Vec<_>) = interval.iter().flatten().copied().unzip();
-    let fit = FitPanel::still(area, view, selected.layers.iter().chain([&lower, &upper]));
-    let band = colour::BLUE.translucent(0.16);
-    let marks = record(|sheet| {
-        let plot = fit.panel.axes(sheet);
-        plot.heading("The fit", &at_lambda(lambda));
-        if interval.is_some() {
-            fit.band(&plot, &lower, &upper, band);
-        }
-        fit.field_and_points(sheet, selected);
-    });
-    let interval = interval.as_ref().map(|_| KeyEntry::patch(band, "95% prediction interval"));
-    let key = fit.key().into_iter().chain(interval);
-    Drawing::still(area, marks).with_key(key).with_note(view.held.as_deref())
 }
