@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::solvers::Solve;
 use faer::reborrow::ReborrowMut;
@@ -81,19 +83,27 @@ pub(crate) fn add_product(
 
 /// [`add_product`] on the lower triangle alone.
 pub(crate) fn add_lower_product(sum: MatMut<f64>, factor: f64, lhs: MatRef<f64>, rhs: MatRef<f64>) {
+    add_lower_product_on(sum, factor, lhs, rhs, threads());
+}
+
+pub(crate) fn add_lower_product_on(
+    sum: MatMut<f64>,
+    factor: f64,
+    lhs: MatRef<f64>,
+    rhs: MatRef<f64>,
+    par: Par,
+) {
     use BlockStructure::{Rectangular, TriangularLower};
     let add = Accum::Add;
-    triangular::matmul(
-        sum,
-        TriangularLower,
-        add,
-        lhs,
-        Rectangular,
-        rhs,
-        Rectangular,
-        factor,
-        threads(),
-    );
+    triangular::matmul(sum, TriangularLower, add, lhs, Rectangular, rhs, Rectangular, factor, par);
+}
+
+/// Replaces a lower triangle by its Cholesky factor, if the matrix is positive definite.
+pub(crate) fn cholesky(lower: MatMut<f64>, par: Par) -> Option<()> {
+    let scratch = cholesky_in_place_scratch::<f64>(lower.nrows(), par, Default::default());
+    let mut buffer = MemBuffer::new(scratch);
+    let stack = MemStack::new(&mut buffer);
+    cholesky_in_place(lower, Default::default(), par, stack, Default::default()).ok().map(drop)
 }
 
 /// A column of a column-major matrix.

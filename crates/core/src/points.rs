@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use faer::reborrow::ReborrowMut;
 use faer::{Mat, MatMut};
+use ndarray::ArrayView2;
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
@@ -43,8 +44,15 @@ impl Points {
         &self.coordinates
     }
 
+    /// Points by coordinates.
+    pub fn view(&self) -> ArrayView2<'_, f64> {
+        ArrayView2::from_shape((self.len(), self.width), self.all()).expect("the points are whole")
+    }
+
     pub fn select(&self, indices: &[usize]) -> Self {
-        Self::new(self.width, indices.iter().flat_map(|&i| self.point(i)).copied().collect())
+        let mut coordinates = Vec::with_capacity(indices.len() * self.width);
+        indices.iter().for_each(|&index| coordinates.extend_from_slice(self.point(index)));
+        Self::new(self.width, coordinates)
     }
 
     pub fn panels(&self) -> Panels {

@@ -28,13 +28,18 @@ impl<'a> Problem<'a> {
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
+        self.check_with(f64::is_finite)
+    }
+
+    /// Each cell of x must be `allowed`.
+    pub(crate) fn check_with(&self, allowed: impl Fn(f64) -> bool) -> Result<(), Error> {
         let rows = self.x.nrows();
         let weights = self.weights.unwrap_or_default();
         let complaint = if self.x.is_empty() || self.y.is_empty() {
             "x and y need at least one row and one column"
         } else if self.y.nrows() != rows || (self.weights.is_some() && weights.len() != rows) {
             "x, y and the weights need the same number of rows"
-        } else if !self.x.iter().chain(self.y).all(|value| value.is_finite()) {
+        } else if !(self.x.iter().all(|&x| allowed(x)) && self.y.iter().all(|y| y.is_finite())) {
             "x and y must be finite"
         } else if !weights.iter().all(|weight| weight.is_finite() && *weight > 0.0) {
             "weights must be positive and finite"

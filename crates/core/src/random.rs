@@ -21,6 +21,8 @@ pub enum Purpose {
     Effects = 5,
     /// The rows that a figure or a table shows.
     Display = 6,
+    /// The rows that a learnt map is kept from, and the batches that teach it.
+    Learning = 11,
 }
 
 /// A sequence of pseudo-random draws.
@@ -71,7 +73,7 @@ impl Stream {
         (product >> 64) as u64 ^ product as u64
     }
 
-    fn below(&mut self, bound: u64) -> u64 {
+    pub(crate) fn below(&mut self, bound: u64) -> u64 {
         loop {
             let product = u128::from(self.word()) * u128::from(bound);
             // The few smallest fractions would favour some results.

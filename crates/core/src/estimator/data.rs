@@ -80,20 +80,24 @@ impl<'a> Data<'a> {
     }
 
     /// The columns of y of everything that gets its own λ.
-    pub(super) fn outputs(&self) -> Vec<Range<usize>> {
+    pub(crate) fn outputs(&self) -> Vec<Range<usize>> {
         let (count, share) = (self.train.y.ncols(), self.classes);
         let width = if share { count } else { 1 };
         (0..count).step_by(width).map(|first| first..first + width).collect()
     }
 
     /// The rows that must be held out together.
-    pub(super) fn holdout(&self) -> Holdout {
+    pub(crate) fn holdout(&self) -> Holdout {
         self.groups.map_or_else(|| Holdout::each_row(self.rows()), Holdout::by_label)
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
-        let Observations { x, y, .. } = self.train;
         [self.train].iter().chain(&self.test).try_for_each(|rows| rows.problem(true).check())?;
+        self.check_shapes()
+    }
+
+    pub(crate) fn check_shapes(&self) -> Result<(), Error> {
+        let Observations { x, y, .. } = self.train;
         let lengths =
             [self.groups.map(<[_]>::len), self.folds.map(<[_]>::len), self.times.map(<[_]>::len)];
         let columns = self.features.iter().flat_map(|feature| feature.columns.clone());

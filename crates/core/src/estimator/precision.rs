@@ -16,7 +16,7 @@ impl Precision {
     pub const FLOOR: f64 = 1e-12;
 
     /// `rounding` is about ε · λmax / λ.
-    pub(super) fn new(rounding: f64, variance: f64, norm_floor: f64) -> Self {
+    pub(crate) fn new(rounding: f64, variance: f64, norm_floor: f64) -> Self {
         Self { relative: 16.0 * rounding + Self::FLOOR, variance, norm_floor }
     }
 

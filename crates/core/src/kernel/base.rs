@@ -24,6 +24,8 @@ pub enum Kernel {
     },
     /// x·x′.
     Linear,
+    /// Matérn 3/2 with r² = Σ|x − x′|. It is rough along each feature, and so can follow steps.
+    CityMatern,
 }
 
 /// What a kernel sums over the features of two points.
@@ -35,7 +37,7 @@ pub(crate) enum Metric {
 }
 
 impl Kernel {
-    /// Every kernel, the polynomial with scikit-learn's default offset and degree.
+    /// Every kernel that a config can name, the polynomial with scikit-learn's default offset and degree.
     pub const ALL: [Self; 7] = [
         Self::Gaussian,
         Self::Laplacian,
@@ -56,6 +58,7 @@ impl Kernel {
             Self::Matern52 => "matern52",
             Self::Polynomial { .. } => "polynomial",
             Self::Linear => "linear",
+            Self::CityMatern => "city_matern",
         }
     }
 
@@ -85,7 +88,7 @@ impl Kernel {
 
     pub(crate) fn metric(self) -> Metric {
         match self {
-            Self::Laplacian => Metric::CityBlock,
+            Self::Laplacian | Self::CityMatern => Metric::CityBlock,
             Self::Polynomial { .. } | Self::Linear => Metric::Dot,
             _ => Metric::SquaredDistance,
         }
@@ -97,7 +100,9 @@ impl Kernel {
             Self::Gaussian => map_in_place(sums, |math, t| math.decay(0.5 * t)),
             Self::Laplacian => map_in_place(sums, Math::decay),
             Self::Matern12 => map_in_place(sums, |math, t| matern(math, t, |_| 1.0)),
-            Self::Matern32 => map_in_place(sums, |math, t| matern(math, 3.0 * t, |s| 1.0 + s)),
+            Self::Matern32 | Self::CityMatern => {
+                map_in_place(sums, |math, t| matern(math, 3.0 * t, |s| 1.0 + s))
+            }
             Self::Matern52 => {
                 map_in_place(sums, |math, t| {
                     matern(math, 5.0 * t, |s| math.mul_add(s, math.mul_add(s, 1.0 / 3.0, 1.0), 1.0))
@@ -117,7 +122,9 @@ impl Kernel {
             Self::Matern12 => {
                 map_in_place(sums, |math, t| matern(math, t, |s| -0.5 / s.max(1e-100)))
             }
-            Self::Matern32 => map_in_place(sums, |math, t| matern(math, 3.0 * t, |_| -1.5)),
+            Self::Matern32 | Self::CityMatern => {
+                map_in_place(sums, |math, t| matern(math, 3.0 * t, |_| -1.5))
+            }
             Self::Matern52 => {
                 map_in_place(sums, |math, t| matern(math, 5.0 * t, |s| -5.0 / 6.0 * (1.0 + s)))
             }

@@ -39,9 +39,10 @@ impl From<&KernelModel> for Model {
 impl TryFrom<Model> for KernelModel {
     type Error = Error;
 
-    fn try_from(
-        Model::KernelRidge { predictor, intervals, approximate }: Model,
-    ) -> Result<Self, Error> {
+    fn try_from(model: Model) -> Result<Self, Error> {
+        let Model::KernelRidge { predictor, intervals, approximate } = model else {
+            return Err(Error::Invalid("the model is of another kind"));
+        };
         let (kernel, count) = (predictor.kernel.live()?, predictor.functions.intercepts.len());
         let shortcut =
             predictor.shortcut.map(|Shortcut { functions, cholesky, largest_diagonal }| {
@@ -161,6 +162,7 @@ impl From<kernel::Kernel> for BaseKernel {
             kernel::Kernel::Matern52 => Self::Matern52,
             kernel::Kernel::Polynomial { offset, degree } => Self::Polynomial { offset, degree },
             kernel::Kernel::Linear => Self::Linear,
+            kernel::Kernel::CityMatern => Self::CityMatern,
         }
     }
 }
@@ -175,12 +177,13 @@ impl From<BaseKernel> for kernel::Kernel {
             BaseKernel::Matern52 => Self::Matern52,
             BaseKernel::Polynomial { offset, degree } => Self::Polynomial { offset, degree },
             BaseKernel::Linear => Self::Linear,
+            BaseKernel::CityMatern => Self::CityMatern,
         }
     }
 }
 
 impl Matrix {
-    fn of_array(array: &Array2<f64>) -> Self {
+    pub(super) fn of_array(array: &Array2<f64>) -> Self {
         Self::new(array.nrows(), array.ncols(), array)
     }
 
@@ -194,7 +197,7 @@ impl Matrix {
         Ok(values.iter().map(|&bytes| f64::from_le_bytes(bytes)).collect())
     }
 
-    fn array(self) -> Result<Array2<f64>, Error> {
+    pub(super) fn array(self) -> Result<Array2<f64>, Error> {
         let shape = (self.rows, self.columns);
         Ok(Array2::from_shape_vec(shape, self.values()?).expect("the length was checked"))
     }

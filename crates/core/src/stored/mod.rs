@@ -8,6 +8,7 @@
 
 mod calibration;
 mod convert;
+pub mod learnt;
 
 use std::ops::Range;
 
@@ -19,6 +20,7 @@ pub use self::calibration::{Calibration, Logits, Reaches};
 #[serde(rename_all = "snake_case")]
 pub enum Model {
     KernelRidge { predictor: Predictor, intervals: Option<Intervals>, approximate: bool },
+    Learnt(learnt::Model),
 }
 
 /// Functions b + Σⱼ cⱼ k(centreⱼ, x), or b + c·φ(x) if there are no centres.
@@ -77,6 +79,7 @@ pub enum BaseKernel {
     Matern52,
     Polynomial { offset: f64, degree: u32 },
     Linear,
+    CityMatern,
 }
 
 /// A model's spread. A file without a [`Calibration`] has `scales`, which make half-widths of it.

@@ -7,8 +7,6 @@
 //!   diagonal of p rᵀ, M = G B G − G p αᵀ.
 //! - Marginal likelihood, with the signal's variance at its best value: M = ½ (G − n α αᵀ / yᵀα).
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::triangular_inverse::invert_lower_triangular;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
@@ -17,7 +15,8 @@ use rayon::prelude::*;
 use super::gradient::column_gradient;
 use crate::holdout::Holdout;
 use crate::matrix::{
-    BigMatrix, add_lower_product, add_product, as_column, product, solve_positive, threads,
+    BigMatrix, add_lower_product_on, add_product, as_column, cholesky, product, solve_positive,
+    threads,
 };
 use crate::points::{Points, lower_gram};
 use crate::problem::Weighted;
@@ -54,8 +53,13 @@ impl<'a> Criterion<'a> {
 
     /// Each group's held-out squared error, groups by targets. Classes count as one target.
     pub fn group_errors(&mut self, points: &Points, lambda: f64) -> Option<Mat<f64>> {
+        let Self { sample, holdout, pooled, .. } = *self;
         let [mut g, work, _] = self.scratch.each_mut().map(BigMatrix::view_mut);
-        invert(self.sample, points, lambda, g.as_mut(), work)?;
+        invert(
+            Trial { sample, holdout, pooled, points, lambda, par: threads() },
+            g.as_mut(),
+            work,
+        )?;
         let alpha = product(g.as_ref(), self.sample.targets.as_ref(), threads());
         let (residuals, groups) =
             (solve_groups(g.as_ref(), self.holdout, alpha.as_ref()), self.holdout.labels());
@@ -72,10 +76,47 @@ impl<'a> Criterion<'a> {
 
     /// The score with the sample's points moved to `points`, unless K + λI is singular.
     pub fn score(&mut self, rule: Rule, points: &Points, lambda: f64) -> Option<Score> {
-        let (sample, holdout) = (self.sample, self.holdout);
-        let [mut g, mut work, m] = self.scratch.each_mut().map(BigMatrix::view_mut);
-        let log_det = invert(sample, points, lambda, g.as_mut(), work.as_mut())?;
-        let alpha = product(g.as_ref(), sample.targets.as_ref(), threads());
+        let Self { sample, holdout, pooled, .. } = *self;
+        let trial = Trial { sample, holdout, pooled, points, lambda, par: threads() };
+        let Sensitivity { value, share, lower } =
+            trial.sensitivity(rule, self.scratch.each_mut().map(BigMatrix::view_mut))?;
+        let by_lambda = share * lower.as_ref().diagonal().column_vector().sum();
+        let by_column =
+            column_gradient(&sample.kernel.terms, points, &sample.root_weights, lower.as_ref());
+        let by_log_bandwidth = by_column.into_iter().map(|slope| share * slope).collect();
+        (value.is_finite() && by_lambda.is_finite()).then_some(Score {
+            value,
+            by_log_bandwidth,
+            by_lambda,
+        })
+    }
+}
+
+/// A sample with its points moved, at one λ.
+#[derive(Clone, Copy)]
+pub(crate) struct Trial<'a> {
+    pub sample: &'a Weighted,
+    /// Its groups are consecutive rows.
+    pub holdout: &'a Holdout,
+    pub pooled: bool,
+    pub points: &'a Points,
+    pub lambda: f64,
+    pub par: Par,
+}
+
+/// The criterion in nats. M is `share` times the symmetric matrix with this `lower` triangle.
+pub(crate) struct Sensitivity<'a> {
+    pub value: f64,
+    pub share: f64,
+    pub lower: MatMut<'a, f64>,
+}
+
+impl Trial<'_> {
+    /// Nothing if K + λI is singular. Each of `scratch` is as large as K.
+    pub fn sensitivity(self, rule: Rule, scratch: [MatMut<f64>; 3]) -> Option<Sensitivity> {
+        let (Self { sample, holdout, par, .. }, [mut g, mut work, m]) = (self, scratch);
+        let log_det = invert(self, g.as_mut(), work.as_mut())?;
+        let alpha = product(g.as_ref(), sample.targets.as_ref(), par);
         let half_count = 0.5 * (sample.len() - usize::from(sample.intercept)) as f64;
         let scaled = |matrix: &Mat<f64>, by: &[f64]| {
             Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, t| 2.0 * by[t] * matrix[(i, t)])
@@ -106,23 +147,14 @@ impl<'a> Criterion<'a> {
                     g,
                     full,
                     1.0,
-                    threads(),
+                    par,
                 );
-                (value, 1.0, m, product(g, p.as_ref(), threads()))
+                (value, 1.0, m, product(g, p.as_ref(), par))
             }
         };
         let (left, right) = (faer::concat![[pull, alpha]], faer::concat![[alpha, pull]]);
-        add_lower_product(m.as_mut(), -0.5, left.as_ref(), right.transpose());
-
-        let by_lambda = share * m.as_ref().diagonal().column_vector().sum();
-        let by_column =
-            column_gradient(&sample.kernel.terms, points, &sample.root_weights, m.as_ref());
-        let by_log_bandwidth = by_column.into_iter().map(|slope| share * slope).collect();
-        (value.is_finite() && by_lambda.is_finite()).then_some(Score {
-            value,
-            by_log_bandwidth,
-            by_lambda,
-        })
+        add_lower_product_on(m.as_mut(), -0.5, left.as_ref(), right.transpose(), par);
+        Some(Sensitivity { value, share, lower: m })
     }
 }
 
@@ -140,9 +172,7 @@ fn mean_log(sums: &[f64], pooled: bool, factor: f64) -> (f64, Vec<f64>) {
 
 /// Writes all of G, and returns the log determinant of K + λI on the complement of the constant.
 fn invert(
-    sample: &Weighted,
-    points: &Points,
-    lambda: f64,
+    Trial { sample, points, lambda, par, .. }: Trial,
     mut g: MatMut<f64>,
     mut work: MatMut<f64>,
 ) -> Option<f64> {
@@ -150,18 +180,9 @@ fn invert(
     let size = sample.len();
     lower_gram(&sample.kernel.terms, points, &sample.root_weights, g.as_mut());
     (0..size).for_each(|i| g[(i, i)] += lambda);
-    let mut buffer =
-        MemBuffer::new(cholesky_in_place_scratch::<f64>(size, threads(), Default::default()));
-    cholesky_in_place(
-        g.as_mut(),
-        Default::default(),
-        threads(),
-        MemStack::new(&mut buffer),
-        Default::default(),
-    )
-    .ok()?;
+    cholesky(g.as_mut(), par)?;
     let mut log_det: f64 = (0..size).map(|i| 2.0 * g[(i, i)].ln()).sum();
-    invert_lower_triangular(work.as_mut(), g.as_ref(), threads());
+    invert_lower_triangular(work.as_mut(), g.as_ref(), par);
     let root = work.as_ref();
     triangular::matmul(
         g.as_mut(),
@@ -172,7 +193,7 @@ fn invert(
         root,
         TriangularLower,
         1.0,
-        threads(),
+        par,
     );
     mirror(g.as_mut());
     if let Some(constant) = sample.constant_direction() {
@@ -185,7 +206,7 @@ fn invert(
 }
 
 /// Copies the lower triangle to the upper, in blocks that fit the cache.
-fn mirror(matrix: MatMut<f64>) {
+pub(crate) fn mirror(matrix: MatMut<f64>) {
     let size = matrix.nrows();
     if size <= 32 {
         let mut matrix = matrix;

@@ -12,6 +12,7 @@ use ndarray::Axis;
 
 use self::criterion::Criterion;
 pub use self::criterion::Rule;
+pub(crate) use self::criterion::{Sensitivity, Trial, mirror};
 use self::objective::{BUDGET, Objective};
 use crate::error::Error;
 use crate::holdout::Holdout;
@@ -50,12 +51,27 @@ impl Search<'_> {
 
     /// The rule that the search follows on `problem`.
     pub fn rule(&self, problem: Problem) -> Rule {
-        const ROWS_PER_VALUE: usize = 64;
-        // The likelihood takes the rows of a group for independent, and would learn to tell groups apart.
-        let mostly_grouped = 4 * self.holdout.groups().len() < 3 * problem.x.nrows();
-        let enough = self.sample_size(problem) >= ROWS_PER_VALUE * (self.features.len() + 1);
-        if enough || mostly_grouped { Rule::HeldOut } else { Rule::Likelihood }
+        let (rows, groups) = (problem.x.nrows(), self.holdout.groups().len());
+        Rule::suiting(
+            self.sample_size(problem),
+            self.features.len(),
+            is_mostly_grouped(rows, groups),
+        )
     }
+}
+
+impl Rule {
+    /// The rule of a search for the bandwidths of so many `features` on so many `rows`.
+    pub(crate) fn suiting(rows: usize, features: usize, mostly_grouped: bool) -> Self {
+        const ROWS_PER_VALUE: usize = 64;
+        let enough = rows >= ROWS_PER_VALUE * (features + 1);
+        if enough || mostly_grouped { Self::HeldOut } else { Self::Likelihood }
+    }
+}
+
+/// The likelihood takes the rows of a group for independent, and would learn to tell such groups apart.
+pub(crate) fn is_mostly_grouped(rows: usize, groups: usize) -> bool {
+    4 * groups < 3 * rows
 }
 
 /// Finds, for each of `search.features`, the factor by which to multiply the bandwidths of `kernel`.
@@ -81,6 +97,17 @@ pub fn tune(
     search: Search,
     progress: &dyn Progress,
 ) -> Result<Vec<f64>, Error> {
+    Ok(tune_by(search.rule(problem), problem, kernel, search, progress)?.0)
+}
+
+/// As [`tune`] under a given rule, with the λ per unit of weight that goes with the bandwidths.
+pub(crate) fn tune_by(
+    rule: Rule,
+    problem: Problem,
+    kernel: &ScaledKernel,
+    search: Search,
+    progress: &dyn Progress,
+) -> Result<(Vec<f64>, f64), Error> {
     problem.check()?;
     let covered = search
         .features
@@ -96,7 +123,6 @@ pub fn tune(
     let (labels, count) = (search.holdout.labels(), problem.x.nrows());
     let mut rows =
         Stream::new(search.seed, Purpose::Tuning).choose(count, search.sample_size(problem));
-    let rule = search.rule(problem);
     rows.sort_by_key(|&row| (labels[row], row));
     // The likelihood would take a repeated row for proof that there is no noise.
     if rule == Rule::Likelihood {
@@ -140,7 +166,9 @@ pub fn tune(
         task,
     };
     // The criterion is undefined for a constant target, which any bandwidth suits.
-    let found = objective.minimum(rule, &allowed).map_or(vec![0.0; start.len()], |probe| probe.at);
+    let found =
+        objective.minimum(rule, &allowed).map_or(vec![0.0; start.len() + 1], |probe| probe.at);
     task.reach(1.0)?;
-    Ok(start.iter().zip(found).map(|(start, log_factor)| start * log_factor.exp()).collect())
+    let sigmas = start.iter().zip(&found).map(|(start, log_factor)| start * log_factor.exp());
+    Ok((sigmas.collect(), found[start.len()].exp()))
 }
