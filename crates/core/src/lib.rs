@@ -87,8 +87,8 @@ pub use estimator::{
 pub use factorization::Factorization;
 pub use holdout::Holdout;
 pub use kernel::{Kernel, ScaledKernel};
-pub use logistic::Logistic;
 pub use learnt::{Learner, LearntFit, LearntModel, Lesson, MemberSummary, Scale, Transform};
+pub use logistic::Logistic;
 pub use moments::Moments;
 pub use planning::{Options, SolverChoice};
 pub use predictor::Predictor;

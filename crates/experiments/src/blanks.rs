@@ -20,10 +20,13 @@ pub fn widen_for_blanks(
     scores: &Array2<f64>,
     reaches: &mut [Array2<f64>; 2],
 ) -> Result<(), StageError> {
-    if blanks.is_empty() || !model.fitted.fills_blanks() {
+    let features = &model.encoder.features;
+    let is_filled: Vec<bool> =
+        features.iter().map(|feature| model.fitted.fills_blanks(feature.columns.start)).collect();
+    let blanks: Vec<&Blank> = blanks.iter().filter(|blank| is_filled[blank.feature]).collect();
+    if blanks.is_empty() {
         return Ok(());
     }
-    let features = &model.encoder.features;
     let by_row = || blanks.chunk_by(|a, b| a.row == b.row);
     let rows: Vec<usize> = by_row().map(|blanks| blanks[0].row).collect();
     let draws = Array2::from(features.iter().zip(0..).map(draws).collect::<Vec<_>>());
@@ -31,7 +34,7 @@ pub fn widen_for_blanks(
     let mut variances = Array2::zeros(centre.dim());
     for values in draws.columns() {
         for (at, blanks) in by_row().enumerate() {
-            for &Blank { feature, .. } in blanks {
+            for &&Blank { feature, .. } in blanks {
                 filled[[at, features[feature].columns.start]] = values[feature];
             }
         }

@@ -10,7 +10,7 @@ use crate::method::Method;
 use crate::numbers::{NumberPath, Real, Reals};
 use crate::predictions::approximate_column;
 use crate::remarks;
-use crate::settings::{Bandwidths, Context, Selection};
+use crate::settings::{Context, Pin, Selection};
 use crate::trained::Trained;
 use crate::unseen::Unseen;
 
@@ -23,8 +23,8 @@ pub struct Findings {
     pub method: Method,
     pub solver: Option<&'static str>,
     pub selection: Option<Selection>,
-    /// The bandwidths that a search found or that were pinned.
-    pub tuned: Option<Bandwidths>,
+    /// What a search found or what was pinned.
+    pub tuned: Option<Pin>,
     pub unseen: Option<Unseen>,
 }
 
@@ -70,7 +70,7 @@ impl Findings {
             method: Method::of(fitted),
             solver: Some(fitted.factorization().solver().name()),
             selection: Some(Selection { sigma: fitted.sigma(), lambdas }),
-            tuned: fitted.fit.tuned_by.and_then(|_| fitted.sigma()),
+            tuned: fitted.fit.tuned_by.and_then(|_| fitted.sigma()).map(Pin::Bandwidths),
             unseen: None,
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2, CowArray, Ix2};
-use ridgebook_core::{Error, KernelModel, stored};
+use ridgebook_core::{Error, KernelModel, LearntModel, stored};
 use ridgebook_data::{Blank, Feature};
 
 use crate::predictions::Band;
@@ -15,20 +15,28 @@ pub type Input<'a> = CowArray<'a, f64, Ix2>;
 #[derive(Debug, Clone, PartialEq)]
 pub enum FittedModel {
     Kernel(Arc<KernelModel>),
+    Learnt(Arc<LearntModel>),
 }
 
 impl FittedModel {
     /// Prepares encoded rows, whose `blanks` hold their feature's mean. The columns keep their places.
-    pub fn input<'a>(&self, x: ArrayView2<'a, f64>, _blanks: &[Blank], _: &[Feature]) -> Input<'a> {
+    pub fn input<'a>(
+        &self,
+        x: ArrayView2<'a, f64>,
+        blanks: &[Blank],
+        features: &[Feature],
+    ) -> Input<'a> {
         match self {
             Self::Kernel(_) => x.into(),
+            Self::Learnt(_) => with_blanks(x, blanks, features),
         }
     }
 
-    /// Whether it takes a blank for its feature's mean, which its intervals must then allow for.
-    pub fn fills_blanks(&self) -> bool {
+    /// Whether it takes a blank in this column for a typical value, which its intervals must then allow for.
+    pub fn fills_blanks(&self, column: usize) -> bool {
         match self {
             Self::Kernel(_) => true,
+            Self::Learnt(model) => !model.knows_blanks(column),
         }
     }
 
@@ -36,6 +44,7 @@ impl FittedModel {
     pub fn scores(&self, input: ArrayView2<f64>) -> Result<Array2<f64>, Error> {
         match self {
             Self::Kernel(model) => model.predict(input),
+            Self::Learnt(model) => model.predict(input),
         }
     }
 
@@ -43,20 +52,21 @@ impl FittedModel {
     pub fn spreads(&self, input: ArrayView2<f64>) -> Result<Option<Array2<f64>>, Error> {
         match self {
             Self::Kernel(model) => model.spreads(input),
+            Self::Learnt(model) => model.spreads(input),
         }
     }
 
     /// Whether it brings intervals of its own, in place of calibrated ones.
     pub fn has_band(&self) -> bool {
         match self {
-            Self::Kernel(_) => false,
+            Self::Kernel(_) | Self::Learnt(_) => false,
         }
     }
 
     /// Those intervals.
     pub fn band(&self, _input: ArrayView2<f64>) -> Result<Option<Band>, Error> {
         match self {
-            Self::Kernel(_) => Ok(None),
+            Self::Kernel(_) | Self::Learnt(_) => Ok(None),
         }
     }
 
@@ -64,20 +74,36 @@ impl FittedModel {
     pub fn term_count(&self) -> usize {
         match self {
             Self::Kernel(model) => model.predictor.term_count(),
+            Self::Learnt(model) => model.term_count(),
         }
     }
 
     pub fn is_approximate(&self) -> bool {
         match self {
             Self::Kernel(model) => model.approximate,
+            Self::Learnt(model) => model.is_approximate(),
         }
     }
+}
+
+/// Encoded rows with NaN in their `blanks`.
+pub(crate) fn with_blanks<'a>(
+    x: ArrayView2<'a, f64>,
+    blanks: &[Blank],
+    features: &[Feature],
+) -> Input<'a> {
+    let mut x = Input::from(x);
+    for blank in blanks {
+        x[[blank.row, features[blank.feature].columns.start]] = f64::NAN;
+    }
+    x
 }
 
 impl From<&FittedModel> for stored::Model {
     fn from(model: &FittedModel) -> Self {
         match model {
             FittedModel::Kernel(model) => Self::from(&**model),
+            FittedModel::Learnt(model) => Self::Learnt((&**model).into()),
         }
     }
 }
@@ -88,6 +114,7 @@ impl TryFrom<stored::Model> for FittedModel {
     fn try_from(model: stored::Model) -> Result<Self, Error> {
         Ok(match model {
             stored::Model::KernelRidge { .. } => Self::Kernel(Arc::new(model.try_into()?)),
+            stored::Model::Learnt(model) => Self::Learnt(Arc::new(model.try_into()?)),
         })
     }
 }

@@ -34,7 +34,7 @@ pub struct FoldRun {
     pub outcome: FoldOutcome,
     /// What the same fold of a stage that builds on this one takes over.
     pub selection: Option<Selection>,
-    pub tuned: Option<crate::settings::Bandwidths>,
+    pub tuned: Option<crate::settings::Pin>,
 }
 
 /// Fits a stage's model to the training rows of `data` and predicts its test rows, and no more.

@@ -17,6 +17,7 @@ mod fitted_model;
 pub mod folds;
 mod kind;
 pub mod learning_curve;
+mod learnt;
 mod matrix;
 mod memory;
 mod method;

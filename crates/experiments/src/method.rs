@@ -12,7 +12,7 @@ pub struct Method {
     pub objective: String,
     pub preprocessing: String,
     pub selection: String,
-    /// Whether the fit is a Nyström approximation, which every output must say.
+    /// Whether the fit is an approximation, which every output must say.
     pub approximate: bool,
 }
 

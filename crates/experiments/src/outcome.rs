@@ -14,7 +14,7 @@ pub use crate::method::Method;
 use crate::model::Model;
 use crate::numbers::{NumberPath, Numbers, Real, Value};
 use crate::path::Targets;
-use crate::settings::{Bandwidths, Context, Selection, Stage};
+use crate::settings::{Context, Pin, Selection, Stage};
 use crate::stages::ridge::Ridge;
 use crate::stages::sweep::Sweep;
 use crate::stages::{StageResult, fit};
@@ -33,8 +33,8 @@ pub struct Outcome {
     pub notes: Vec<String>,
     /// What a stage that builds on this one takes over. A linear stage has nothing to pass on.
     pub selection: Option<Selection>,
-    /// The bandwidths that a search found or that were pinned, to be pinned on accepting.
-    pub tuned: Option<Bandwidths>,
+    /// What a search found or what was pinned, to be pinned on accepting.
+    pub tuned: Option<Pin>,
     /// The selected fit, for `predict`.
     pub model: Option<Model>,
     pub tables: Vec<CsvFile>,
@@ -112,7 +112,7 @@ pub(crate) fn train<'a>(
     context: &'a Context,
 ) -> Result<(Trained<'a>, Findings), StageError> {
     let fitted = match stage.kind {
-        Kind::Fit => return fit::train(stage, data, context),
+        Kind::Fit => return crate::learnt::train(stage, data, context),
         Kind::Ridge => Fitted::new::<Ridge>(stage, data, context)?,
         _ => Fitted::new::<Sweep>(stage, data, context)?,
     };

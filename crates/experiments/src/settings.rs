@@ -1,9 +1,10 @@
 //! What a stage is asked to do. The program checks the values; a stage checks them against its data.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use ridgebook_core::{Engine, Kernel, Params, Progress};
-pub use ridgebook_core::{Lambda, Loss, Select, SolverChoice};
+use ridgebook_core::{Engine, Kernel, Lesson, Params, Progress};
+pub use ridgebook_core::{Lambda, Loss, Select, SolverChoice, Transform};
 use serde::{Deserialize, Serialize};
 
 use crate::folds::FoldOutcome;
@@ -26,6 +27,7 @@ pub struct Stage {
     /// The number of Nyström centres.
     pub centers: usize,
     pub threshold: Option<Threshold>,
+    pub transform: Transform,
     pub query: Option<Query>,
     pub query_from: Option<Query>,
 }
@@ -49,6 +51,7 @@ impl Stage {
             solver: options.solver,
             centers: options.centres,
             threshold: None,
+            transform: Transform::Auto,
             query: None,
             query_from: None,
         }
@@ -111,6 +114,24 @@ pub enum Bandwidths {
     ByColumn(BTreeMap<String, f64>),
 }
 
+/// What a search found. Another machine's would end elsewhere, so it is kept with the snapshot.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Pin {
+    Bandwidths(Bandwidths),
+    Lesson(Arc<Lesson>),
+}
+
+impl Pin {
+    pub fn bandwidths(&self) -> Option<&Bandwidths> {
+        if let Self::Bandwidths(bandwidths) = self { Some(bandwidths) } else { None }
+    }
+
+    pub fn lesson(&self) -> Option<&Lesson> {
+        if let Self::Lesson(lesson) = self { Some(lesson) } else { None }
+    }
+}
+
 /// Where a stage's σ or λ comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
@@ -154,8 +175,8 @@ pub struct Context<'a> {
     pub figures: bool,
     pub diagnostics: bool,
     pub engine: Engine,
-    /// Bandwidths from an accepted search, which stand in for a new one.
-    pub pinned: Option<&'a Bandwidths>,
+    /// What an accepted search found, which stands in for a new one.
+    pub pinned: Option<&'a Pin>,
     /// Under cross-validation, what the stage predicted in each fold.
     pub folds: &'a [FoldOutcome],
     pub progress: &'a dyn Progress,

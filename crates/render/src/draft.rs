@@ -6,7 +6,7 @@ use crate::canvas::{Drawing, svg};
 use crate::section::{Block, Caption, TextTable};
 use crate::{Drawn, Figure, RenderError, Section};
 
-pub(crate) const APPROXIMATE: &str = "Approximate: this fit uses the Nyström method.";
+pub(crate) const APPROXIMATE: &str = "Approximate: this fit does not solve for all rows at once.";
 
 pub(crate) struct Draft {
     pub section: Section,

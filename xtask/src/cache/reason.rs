@@ -64,7 +64,7 @@ impl fmt::Display for Reason {
             Self::DataUnreadable(path) => write!(f, "the data file {path} cannot be read"),
             Self::Parent(name) => write!(f, "{name}, a stage that it builds on, changed"),
             Self::Program => write!(f, "the program changed"),
-            Self::Pins => write!(f, "its snapshot pins other bandwidths"),
+            Self::Pins => write!(f, "its snapshot pins what another search found"),
             Self::OutputMissing(path) => write!(f, "the output {path} is missing"),
             Self::OutputAltered(path) => write!(f, "the output {path} was altered"),
             Self::Asked(flag) => write!(f, "{flag} was given"),

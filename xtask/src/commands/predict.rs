@@ -83,7 +83,7 @@ impl Predict {
         let Some(Predicted { rows, read }) = predicted else { return Ok(Exit::Matches) };
         let mut lines = vec![read];
         if model.is_approximate() {
-            lines.push("The model is approximate (Nyström).".to_owned());
+            lines.push("The model is approximate.".to_owned());
         }
         if !(self.no_intervals || model.has_intervals() || model.is_classifier()) {
             lines.push(

@@ -2,7 +2,7 @@
 
 use ridgebook_data::{DatasetSpec, FeatureChoice, TestSet};
 use ridgebook_experiments::Kernel;
-use ridgebook_experiments::settings::{Lambda, Select, SolverChoice, Stage};
+use ridgebook_experiments::settings::{Lambda, Select, SolverChoice, Stage, Transform};
 use ridgebook_experiments::stages::Kind;
 
 use super::edit::{self, Edit};
@@ -88,6 +88,8 @@ pub const KEYS: &[Key] = &[
         .needs("`solver = \"nystrom\"` or `\"auto\"`", |stage| stage.solver != SolverChoice::Exact),
     stage("threshold", |e| Ok(Edit::new(targets::threshold(e)?, |stage, at| stage.threshold = Some(at))))
         .only(|kind| matches!(kind, Kind::Fit | Kind::Ridge | Kind::Sweep)),
+    stage("transform", |e| Ok(Edit::new(e.choice(TRANSFORMS)?, |stage, transform| stage.transform = transform)))
+        .only(|kind| kind == Kind::Fit),
     stage("query", |e| Ok(Edit::new(values::query(e)?, |stage, at| stage.query = Some(at))))
         .only(|kind| kind == Kind::Vote),
     stage("query_from", |e| Ok(Edit::new(values::query(e)?, |stage, at| stage.query_from = Some(at))))
@@ -124,6 +126,9 @@ pub fn is_cosmetic(setting: &str) -> bool {
 pub fn has_kernel(kind: Kind) -> bool {
     has_path(kind) && kind != Kind::Ridge
 }
+
+const TRANSFORMS: &[(&str, Transform)] =
+    &[("auto", Transform::Auto), ("none", Transform::None), ("log", Transform::Log)];
 
 /// Whether the config says how the fit is made. `fit` settles all of that itself.
 fn has_path(kind: Kind) -> bool {

@@ -1,10 +1,11 @@
 //! The accepted numbers of a stage, as an insta snapshot.
 //!
-//! One file holds the numbers, the pinned bandwidths that gave them and a note of the settings.
+//! One file holds the numbers, the pins that gave them and a note of the settings.
 //! So they are accepted together or not at all, by `accept` and by `cargo insta review` alike.
 
 mod cell;
 mod changes;
+mod lessons;
 mod listing;
 mod pins;
 mod store;
@@ -34,7 +35,10 @@ const DATA_KEYS: [&str; 2] = ["training data", "test data"];
 #[derive(Debug, Clone, PartialEq)]
 pub struct Snapshot {
     pub listing: Listing,
+    /// Its lessons are among them only once the [`Store`] has read their file.
     pub pins: Pins,
+    /// The name of that file.
+    lessons: Option<Digest>,
     /// These explain a difference, and are never one themselves.
     pub settings: Settings,
     /// The release that computed the numbers. Like a setting, it only explains a difference.
@@ -51,7 +55,8 @@ impl Snapshot {
         let noted = DATA_KEYS.into_iter().zip([Some(train), test]);
         settings.extend(noted.filter_map(|(key, digests)| Some((key.to_owned(), digests?))));
         let listing = Listing::new(&results.numbers, &results.headline_paths());
-        Self { listing, pins: results.pins.clone(), settings, release: RELEASE.to_owned() }
+        let lessons = lessons::file_of(&results.pins).map(|(name, _)| name);
+        Self { listing, pins: results.pins.clone(), lessons, settings, release: RELEASE.to_owned() }
     }
 
     /// The pins that still stand for a search under `settings`. A pin's key covers all that the search
@@ -98,6 +103,7 @@ impl Snapshot {
         let mut snapshot = Self {
             listing: Listing::empty(),
             pins: Pins::new(),
+            lessons: None,
             settings: Settings::new(),
             release: FIRST_RELEASE.to_owned(),
         };
@@ -113,6 +119,9 @@ impl Snapshot {
         } else if let Some(comment) = line.strip_prefix('#') {
             let setting = comment.trim().split_once(" = ");
             self.settings.extend(setting.map(|(key, value)| (key.to_owned(), value.to_owned())));
+        } else if let Some(name) = line.strip_prefix("@pins ").filter(|name| lessons::is_name(name))
+        {
+            self.lessons = Some(name.to_owned());
         } else if let Some(pin) = line.strip_prefix("@pin ") {
             self.pins.extend([pins::read(pin).ok_or_else(|| format!("`{line}` is not a pin"))?]);
         } else {
@@ -125,7 +134,9 @@ impl Snapshot {
 impl fmt::Display for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.listing)?;
-        for (key, bandwidths) in &self.pins {
+        self.lessons.iter().try_for_each(|name| writeln!(f, "@pins {name}\n"))?;
+        let pins = self.pins.iter().filter_map(|(key, pin)| Some((key, pin.bandwidths()?)));
+        for (key, bandwidths) in pins {
             writeln!(
                 f,
                 "@pin {key} {}\n",

@@ -1,4 +1,4 @@
-//! Tuned bandwidths, kept so that no machine repeats a search that would end elsewhere.
+//! What searches found, kept so that no machine repeats one that would end elsewhere.
 //!
 //! Keys are stored in snapshots. What goes into one is spelt out here, and must never change.
 
@@ -7,18 +7,29 @@ use std::collections::BTreeMap;
 use blake3::Hasher;
 use ridgebook_data::{Dataset, Rows};
 use ridgebook_experiments::Kernel;
-use ridgebook_experiments::settings::{Bandwidths, Sigma, Stage};
+use ridgebook_experiments::settings::{Bandwidths, Pin, Sigma, Stage, Transform};
+use ridgebook_experiments::stages::Kind;
 
 use crate::results::RowDigests;
 use crate::storage::Digest;
 
 const HEX_DIGITS: usize = 12;
 
-/// Bandwidths by the key of the search that found them.
-pub type Pins = BTreeMap<Digest, Bandwidths>;
+/// Each by the key of the search that found it.
+pub type Pins = BTreeMap<Digest, Pin>;
 
 /// The key of a stage's search, if it has one.
 pub fn pin_key(stage: &Stage, rows: &RowDigests, seed: u64) -> Option<Digest> {
+    if stage.kind == Kind::Fit {
+        let transform = match stage.transform {
+            Transform::Auto => "auto",
+            Transform::None => "none",
+            Transform::Log => "log",
+        };
+        // The 1 counts the ways in which a lesson has been read.
+        let key = format!("{} fit 1 {transform} {seed}", rows.train);
+        return Some(short(Hasher::new().update(key.as_bytes())));
+    }
     let search = match stage.sigma {
         Sigma::Shared => "shared",
         Sigma::PerFeature => "per_feature",
@@ -33,14 +44,14 @@ pub fn pin_key(stage: &Stage, rows: &RowDigests, seed: u64) -> Option<Digest> {
     Some(short(Hasher::new().update(key.as_bytes())))
 }
 
-pub(super) fn read(text: &str) -> Option<(Digest, Bandwidths)> {
+pub(super) fn read(text: &str) -> Option<(Digest, Pin)> {
     let (key, bandwidths) = text.split_once(' ')?;
     let bandwidths = serde_json::from_str(bandwidths).ok()?;
     let valid = match &bandwidths {
         Bandwidths::Shared(sigma) => *sigma > 0.0,
         Bandwidths::ByColumn(sigmas) => sigmas.values().all(|&sigma| sigma > 0.0),
     };
-    valid.then(|| (key.to_owned(), bandwidths))
+    valid.then(|| (key.to_owned(), Pin::Bandwidths(bandwidths)))
 }
 
 pub fn row_digests(data: &Dataset) -> RowDigests {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use ridgebook_experiments::numbers::Step;
 
+use super::lessons::Lessons;
 use super::{Changes, FORMAT, Pins, Snapshot};
 use crate::config::StageConfig;
 use crate::storage::sealed::Unreadable;
@@ -28,7 +29,14 @@ pub enum Standing {
     Unreadable(String),
 }
 
-impl Store<'_> {
+impl<'s> Store<'s> {
+    fn lessons<'a>(self, stage: &'a str) -> Lessons<'a>
+    where
+        's: 'a,
+    {
+        Lessons { snapshots: self.0, stage }
+    }
+
     pub fn path(self, stage: &str) -> PathBuf {
         self.0.join(format!("{stage}{ACCEPTED}"))
     }
@@ -44,7 +52,13 @@ impl Store<'_> {
 
     pub fn read(self, stage: &str) -> Option<Result<Snapshot, Unreadable>> {
         let path = self.path(stage);
-        path.exists().then(|| Snapshot::from_file(&path))
+        path.exists().then(|| {
+            let mut snapshot = Snapshot::from_file(&path)?;
+            if let Some(name) = &snapshot.lessons {
+                snapshot.pins.extend(self.lessons(stage).read(name)?);
+            }
+            Ok(snapshot)
+        })
     }
 
     pub fn pins(self, stage: &StageConfig) -> Pins {
@@ -77,6 +91,7 @@ impl Store<'_> {
             None | Some(Err(Unreadable::Damaged(_))) => Some(Standing::Missing),
         };
         if before.is_some() {
+            self.lessons(stage).write(&new.pins)?;
             atomic::write_durably(&self.path(stage), new.to_file().as_bytes())?;
         }
         self.withdraw(stage)?;
@@ -84,16 +99,30 @@ impl Store<'_> {
     }
 
     pub fn propose(self, stage: &str, new: &Snapshot) -> Result<()> {
-        atomic::write(&self.pending(stage), new.to_file().as_bytes())
+        self.lessons(stage).write(&new.pins)?;
+        atomic::write(&self.pending(stage), new.to_file().as_bytes())?;
+        self.prune(stage)
     }
 
     pub fn withdraw(self, stage: &str) -> Result<()> {
-        remove_if_present(&self.pending(stage))
+        remove_if_present(&self.pending(stage))?;
+        self.prune(stage)
+    }
+
+    /// Removes the lessons that neither snapshot names. It goes by their text, so that one with a
+    /// merge conflict keeps those of both sides.
+    fn prune(self, stage: &str) -> Result<()> {
+        let names = |path: PathBuf, name: &str| match fs::read(path) {
+            Ok(bytes) => String::from_utf8_lossy(&bytes).contains(name),
+            Err(error) => error.kind() != std::io::ErrorKind::NotFound,
+        };
+        self.lessons(stage)
+            .prune(|name| names(self.path(stage), name) || names(self.pending(stage), name))
     }
 
     pub fn remove(self, stage: &str) -> Result<()> {
-        self.withdraw(stage)?;
-        remove_if_present(&self.path(stage))
+        remove_if_present(&self.path(stage))?;
+        self.withdraw(stage)
     }
 
     /// The stages that have a snapshot and are not `known`. Other programs' snapshots do not count.

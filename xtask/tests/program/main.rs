@@ -11,6 +11,7 @@ mod faults;
 mod file_systems;
 mod folds;
 mod init;
+mod lessons;
 #[cfg(target_os = "linux")]
 mod memory;
 mod packaging;

@@ -124,7 +124,11 @@ fn pins_hold_until_the_training_rows_or_the_search_change() {
     project.configure("test_fraction = 0.25", "test = \"test.csv\"");
     project.run("reproduce --accept").exits(0);
     pin_elsewhere(&project);
-    project.run("status").exits(1).says(&["fit", "pins other bandwidths"]).says(&["bill", "stale"]);
+    project
+        .run("status")
+        .exits(1)
+        .says(&["fit", "pins what another search found"])
+        .says(&["bill", "stale"]);
     project.run("reproduce --accept").exits(0).ran(&["bill", "fit"]);
     assert_eq!(sigma_of_x(&project), 0.75);
 

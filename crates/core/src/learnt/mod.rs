@@ -21,6 +21,8 @@ mod search;
 mod shares;
 pub(crate) mod solve;
 mod teach;
+#[cfg(test)]
+mod tests;
 pub(crate) mod tree;
 
 use ndarray::{Array2, ArrayView2, Axis};
@@ -112,7 +114,8 @@ impl Learner {
         Ok(self.plan(data)?.bytes)
     }
 
-    /// Fits the training rows. The `lesson` of an earlier fit to them stands in for learning.
+    /// Fits the training rows. The `lesson` of an earlier fit to them stands in for learning,
+    /// unless it has another shape.
     pub fn fit(
         &self,
         data: &Data,
@@ -123,9 +126,8 @@ impl Learner {
         let (Observations { x, y, weights }, plan) = (data.train, self.plan(data)?);
         let (basis, shapes) = Basis::new(x, &data.features);
         let (folds, outputs) = (&Folds::new(&data.holdout(), self.seed), data.outputs());
-        if lesson.is_some_and(|lesson| !lesson.suits(&basis, outputs.len(), folds.members.len())) {
-            return Err(Error::Invalid("the lesson was learnt on other rows"));
-        }
+        let lesson =
+            lesson.filter(|lesson| lesson.suits(&basis, outputs.len(), folds.members.len()));
         let mut all = Vec::new();
         for (index, columns) in outputs.into_iter().enumerate() {
             let (basis, shapes, y) = (&basis, &shapes[..], y.slice_axis(Axis(1), columns.into()));

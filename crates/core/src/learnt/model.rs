@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
-use super::basis::Basis;
+use super::basis::{Basis, Reading};
 use super::map::Map;
 use super::response::{Scale, Units};
 use super::solve::Leaf;
@@ -77,6 +77,11 @@ impl LearntModel {
         };
         let spreads: Option<Result<_, _>> = self.targets.iter().map(of_blend).collect();
         Ok(spreads.transpose()?.map(side_by_side))
+    }
+
+    /// Whether it met blanks in this column of x. If not, it takes a blank for the median.
+    pub fn knows_blanks(&self, column: usize) -> bool {
+        self.basis.axes.iter().any(|axis| axis.column == column && axis.reading == Reading::Blank)
     }
 
     /// Whether the rows were too many for an exact fit.

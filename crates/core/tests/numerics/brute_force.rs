@@ -15,6 +15,10 @@ pub fn kernel_value(kernel: Kernel, sigma: f64, a: ArrayView1<f64>, b: ArrayView
         Kernel::Matern52 => (1.0 + 5f64.sqrt() * r + 5.0 * r * r / 3.0) * (-5f64.sqrt() * r).exp(),
         Kernel::Polynomial { offset, degree } => (dot + offset).powi(degree as i32),
         Kernel::Linear => dot,
+        Kernel::CityMatern => {
+            let s = (3.0 * differences().sum::<f64>()).sqrt();
+            (1.0 + s) * (-s).exp()
+        }
     }
 }
 

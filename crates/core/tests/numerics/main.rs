@@ -7,5 +7,6 @@ mod estimator;
 mod explain;
 mod hard_cases;
 mod kernels;
+mod learnt;
 mod solvers;
 mod sums;

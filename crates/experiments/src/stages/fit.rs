@@ -4,16 +4,13 @@ use ridgebook_data::Dataset;
 use serde::Serialize;
 
 use super::StageResult;
-use super::sweep::Sweep;
 use crate::diagnostics::assess;
 use crate::error::StageError;
 use crate::evaluation::Assessment;
-use crate::findings::Findings;
-use crate::fitted::Fitted;
+use crate::learnt::train;
 use crate::outcome::Outcome;
 use crate::path::Targets;
 use crate::settings::{Context, Stage};
-use crate::trained::Trained;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct BestFit {
@@ -26,15 +23,4 @@ pub(crate) fn run(stage: &Stage, data: &Dataset, context: &Context) -> Result<Ou
     let judged = trained.judge()?;
     let targets = Targets(assess(&trained, judged.as_ref(), &mut findings, Vec::new())?);
     Ok(Outcome::new(BestFit { targets }, StageResult::Fit, trained, findings))
-}
-
-/// Fits the model, and says how.
-pub(crate) fn train<'a>(
-    stage: &'a Stage,
-    data: &'a Dataset,
-    context: &'a Context,
-) -> Result<(Trained<'a>, Findings), StageError> {
-    let fitted = Fitted::new::<Sweep>(stage, data, context)?;
-    let findings = Findings { selection: None, ..Findings::of(&fitted) };
-    Ok((fitted.trained, findings))
 }

@@ -66,7 +66,7 @@ fn headlines(fit: &FitSummary) -> String {
         let error = error.map(|error| format!(" ± {}", with_digits(error, 2)));
         format!("{label} {}{}", with_digits(value.value, 4), error.unwrap_or_default())
     };
-    let approximate = fit.approximate.then(|| "approximate (Nyström)".to_owned());
+    let approximate = fit.approximate.then(|| "approximate".to_owned());
     fit.headlines
         .iter()
         .take(HEADLINES_SHOWN)
