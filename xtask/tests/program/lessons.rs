@@ -28,7 +28,7 @@ fn a_clone_fits_from_the_pins_and_says_if_they_are_missing() {
     assert_eq!(project.files("snapshots"), before);
 
     project.remove("snapshots/pins");
-    project.run("reproduce").exits(1).says(&[&format!("pins/best.{name}.bin is missing")]);
+    project.run("reproduce").complains(&[&format!("pins/best.{name}.bin is missing")]);
     project.run("reproduce --accept").exits(0);
     assert_eq!(project.files("snapshots"), before);
 }
@@ -57,5 +57,5 @@ fn a_pending_snapshot_has_its_own_pins_until_it_is_accepted_or_withdrawn() {
 fn a_logarithm_of_a_target_below_zero_is_refused_at_its_line() {
     let project = study();
     project.append("pipeline.toml", "transform = \"log\"\n");
-    project.run("reproduce").complains(&["pipeline.toml:8", "needs a positive target"]);
+    project.run("reproduce").complains(&["needs a positive target"]).complains(&["pipeline.toml:8"]);
 }
