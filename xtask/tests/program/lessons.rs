@@ -57,5 +57,8 @@ fn a_pending_snapshot_has_its_own_pins_until_it_is_accepted_or_withdrawn() {
 fn a_logarithm_of_a_target_below_zero_is_refused_at_its_line() {
     let project = study();
     project.append("pipeline.toml", "transform = \"log\"\n");
-    project.run("reproduce").complains(&["needs a positive target"]).complains(&["pipeline.toml:8"]);
+    project
+        .run("reproduce")
+        .complains(&["needs a positive target"])
+        .complains(&["pipeline.toml:8"]);
 }

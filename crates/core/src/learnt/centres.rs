@@ -2,17 +2,22 @@
 
 use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::linalg::triangular_inverse::invert_lower_triangular;
+use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::{Accum, Mat, Par};
 use rayon::prelude::*;
 
+use super::plan::Sizes;
 use super::solve::{CONSTANT, System};
+use super::tree::Tree;
 use crate::error::Error;
 use crate::expansion::Features;
-use crate::matrix::{add_lower_product_on, add_product, cholesky, solve_positive};
+use crate::matrix::{add_lower_product_on, cholesky, solve_positive};
 use crate::progress::Task;
 
 /// The rows are summed in so many parts, added in order, which rounds alike on any number of threads.
 pub(super) const PARTS: usize = 16;
+/// What the centres miss is alike in neighbouring rows. Within blocks of so many, the fit allows for that.
+const BLOCK: usize = 256;
 
 pub(super) struct Centres {
     pub rows: Vec<usize>,
@@ -23,12 +28,10 @@ pub(super) struct Centres {
     pub weights: Mat<f64>,
 }
 
-/// The two sides of the normal equations.
-type Sums = (Mat<f64>, Mat<f64>);
-
 impl Centres {
     pub fn fit(system: &System, rows: &[usize], task: &Task) -> Result<Self, Error> {
         let (count, own) = (rows.len(), system.points.select(rows));
+        let outputs = system.response.values.ncols();
         let kernel = Features::Kernel { terms: system.terms.clone(), centres: own.clone() };
         let mut gram = kernel.at(&own) + Mat::full(count, count, CONSTANT);
         // Two centres may coincide. What this takes from them, the leaves make up.
@@ -38,22 +41,21 @@ impl Centres {
         invert_lower_triangular(whitening.as_mut(), gram.as_ref(), Par::Seq);
         let centres = Self { rows: rows.to_vec(), kernel, whitening, weights: Mat::new() };
 
-        let total = |rows: &[usize], start: Sums| -> Result<Sums, Error> {
-            let part = |at: usize| &rows[rows.len() * at / PARTS..rows.len() * (at + 1) / PARTS];
-            let sums = |at| task.step().map(|()| centres.sums(system, part(at)));
-            let parts: Vec<Sums> =
-                (0..PARTS).into_par_iter().map(sums).collect::<Result<_, _>>()?;
-            Ok(parts.into_iter().fold(start, |sum, part| (sum.0 + part.0, sum.1 + part.1)))
+        let (_, blocks) = Tree::new(system.points, Sizes { inner: BLOCK, halo: 0, centres: 0 });
+        let part = |at: usize| {
+            let own = &blocks[blocks.len() * at / PARTS..blocks.len() * (at + 1) / PARTS];
+            let mut sums = [(); 2].map(|()| Mat::zeros(count + outputs, count + outputs));
+            own.iter().try_for_each(|block| centres.add_block(system, &block.inner, &mut sums))?;
+            task.step().map(|()| sums)
         };
-        let (wanted, others): (Vec<_>, Vec<_>) =
-            (0..system.wanted.len()).partition(|&row| system.wanted[row]);
-        let outputs = system.response.values.ncols();
-        let without = total(&others, (Mat::identity(count, count), Mat::zeros(count, outputs)))?;
-        let [all, without] =
-            [total(&wanted, without.clone())?, without].map(|(mut left, mut right)| {
-                solve_positive(left.as_mut(), right.as_mut());
-                right
-            });
+        let parts: Vec<_> = (0..PARTS).into_par_iter().map(part).collect::<Result<_, _>>()?;
+        let mut total = Mat::identity(count + outputs, count + outputs);
+        let [without, all] = [0, 1].map(|side| {
+            parts.iter().for_each(|part| total += &part[side]);
+            let mut weights = total.get(count.., ..count).transpose().to_owned();
+            solve_positive(total.get(..count, ..count).to_owned().as_mut(), weights.as_mut());
+            weights
+        });
         let weights = faer::concat![[all, without]];
         weights.is_all_finite().then_some(Self { weights, ..centres }).ok_or(Error::NoConvergence)
     }
@@ -83,37 +85,28 @@ impl Centres {
         out
     }
 
-    /// What the centres miss of a row counts as its noise.
-    fn sums(&self, system: &System, rows: &[usize]) -> Sums {
-        let (count, outputs) = (self.rows.len(), system.response.values.ncols());
-        let prior = CONSTANT + system.terms.0.iter().map(|term| term.weight).sum::<f64>();
-        let (mut left, mut right) = (Mat::zeros(count, count), Mat::zeros(count, outputs));
-        for rows in rows.chunks(512) {
-            let mut features = self.features(system, rows);
-            let mut missed: Vec<f64> =
-                system.root_weights(rows).iter().map(|s| prior * s * s).collect();
-            for j in 0..count {
-                missed
-                    .iter_mut()
-                    .zip(features.col_as_slice(j))
-                    .for_each(|(rest, f)| *rest -= f * f);
-            }
-            let scales: Vec<f64> =
-                missed.iter().map(|rest| (system.lambda + rest.max(0.0)).sqrt().recip()).collect();
-            for j in 0..count {
-                features.col_as_slice_mut(j).iter_mut().zip(&scales).for_each(|(f, s)| *f *= s);
-            }
-            let targets =
-                Mat::from_fn(rows.len(), outputs, |i, t| scales[i] * system.target(rows[i], t));
-            add_lower_product_on(
-                left.as_mut(),
-                1.0,
-                features.transpose(),
-                features.as_ref(),
-                Par::Seq,
-            );
-            add_product(right.as_mut(), 1.0, features.transpose(), targets.as_ref(), Par::Seq);
+    /// Adds [Φ y]ᵀ R⁻¹ [Φ y] of some neighbouring rows, where R holds λ and all that the centres miss
+    /// of them. The first of `sums` gets the rows that are not wanted, and the second the rest.
+    fn add_block(
+        &self,
+        system: &System,
+        rows: &[usize],
+        sums: &mut [Mat<f64>; 2],
+    ) -> Result<(), Error> {
+        let (wanted, others): (Vec<usize>, Vec<_>) =
+            rows.iter().partition(|&&row| system.wanted[row]);
+        let rows = [&others[..], &wanted].concat();
+        let (features, mut factor) =
+            (self.features(system, &rows), Mat::zeros(rows.len(), rows.len()));
+        system.factorise(&rows, Some(&features), factor.as_mut(), Par::Seq)?;
+        let outputs = system.response.values.ncols();
+        let targets = Mat::from_fn(rows.len(), outputs, |i, t| system.target(rows[i], t));
+        let mut whitened = faer::concat![[features, targets]];
+        solve_lower_triangular_in_place(factor.as_ref(), whitened.as_mut(), Par::Seq);
+        let (first, second) = whitened.split_at_row(others.len());
+        for (sum, own) in sums.iter_mut().zip([first, second]) {
+            add_lower_product_on(sum.as_mut(), 1.0, own.transpose(), own, Par::Seq);
         }
-        (left, right)
+        Ok(())
     }
 }

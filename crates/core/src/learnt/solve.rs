@@ -63,7 +63,7 @@ pub(super) struct System<'a> {
 impl System<'_> {
     /// How many steps of its task one solve takes.
     pub fn steps(plan: Plan) -> usize {
-        plan.rows.div_ceil(plan.sizes.inner) + if plan.sizes.centres > 0 { 2 * PARTS } else { 0 }
+        plan.rows.div_ceil(plan.sizes.inner) + if plan.sizes.centres > 0 { PARTS } else { 0 }
     }
 
     /// `order` lists the rows at random. The first of them serve as centres.
@@ -97,6 +97,25 @@ impl System<'_> {
         self.response.root_weights[row] * self.response.values[[row, output]]
     }
 
+    /// Writes the Cholesky factor of K − Q + λI among `rows`, where Q is the Gram matrix of their `features`.
+    pub fn factorise(
+        &self,
+        rows: &[usize],
+        features: Option<&Mat<f64>>,
+        mut out: MatMut<f64>,
+        par: Par,
+    ) -> Result<(), Error> {
+        let scales = self.root_weights(rows);
+        lower_gram(self.terms, &self.points.select(rows), &scales, out.as_mut());
+        let constant = as_column(&scales);
+        add_lower_product_on(out.as_mut(), CONSTANT, constant, constant.transpose(), par);
+        if let Some(features) = features {
+            add_lower_product_on(out.as_mut(), -1.0, features.as_ref(), features.transpose(), par);
+        }
+        (0..rows.len()).for_each(|i| out[(i, i)] += self.lambda);
+        cholesky(out, par).ok_or(Error::NoConvergence)
+    }
+
     /// The cell's other rows, its wanted ones, and the rows about it that share their groups.
     fn arrange(&self, cell: &Cell) -> [Vec<usize>; 3] {
         let (wanted, mut others): (Vec<usize>, Vec<_>) =
@@ -121,24 +140,13 @@ impl System<'_> {
         let (size, outputs, scales) =
             (rows.len(), self.response.values.ncols(), self.root_weights(&rows));
         let mut gram = scratch.view_mut().get_mut(..size, ..size);
-        lower_gram(self.terms, &self.points.select(&rows), &scales, gram.as_mut());
-        add_lower_product_on(
-            gram.as_mut(),
-            CONSTANT,
-            as_column(&scales),
-            as_column(&scales).transpose(),
-            par,
-        );
+        let features = centres.map(|centres| centres.features(self, &rows));
+        self.factorise(&rows, features.as_ref(), gram.as_mut(), par)?;
         // The second copy of the targets stays clear of what the wanted rows tell the centres.
         let mut alpha = Mat::from_fn(size, 2 * outputs, |i, t| self.target(rows[i], t % outputs));
-        let features = centres.map(|centres| {
-            let features = centres.features(self, &rows);
-            add_lower_product_on(gram.as_mut(), -1.0, features.as_ref(), features.transpose(), par);
+        if let Some((centres, features)) = centres.zip(features.as_ref()) {
             add_product(alpha.as_mut(), -1.0, features.as_ref(), centres.weights.as_ref(), par);
-            features
-        });
-        (0..size).for_each(|i| gram[(i, i)] += self.lambda);
-        cholesky(gram.as_mut(), par).ok_or(Error::NoConvergence)?;
+        }
         solve_lower_triangular_in_place(gram.as_ref(), alpha.as_mut(), Par::Seq);
         solve_upper_triangular_in_place(gram.as_ref().transpose(), alpha.as_mut(), Par::Seq);
         let (alpha, mut residuals) = alpha.split_at_col_mut(outputs);
