@@ -2,9 +2,12 @@
 
 use std::fmt;
 
+use anyhow::{Context, Result, bail};
 use ridgebook_data::Fold;
 
-use crate::config::{StageConfig, Variant};
+use crate::config::{Config, StageConfig, Variant};
+use crate::names;
+use crate::results::fit_name;
 
 /// A stage, one of its variants, or one fold of either. It is named like `STAGE.VARIANT@1.3`, for
 /// the third fold of the first repeat.
@@ -25,6 +28,37 @@ impl<'a> Job<'a> {
     /// It is the stage's own job if the stage has no other variant.
     pub fn of_variant(stage: &'a StageConfig, variant: &'a Variant) -> Self {
         Self { stage, variant: Some(variant), fold: None }
+    }
+
+    /// The job that a user has named, after the position of its stage. Its fold may not exist.
+    pub fn named(config: &'a Config, name: &str) -> Result<(usize, Self)> {
+        let (fit, fold) =
+            name.split_once('@').map_or((name, None), |(fit, fold)| (fit, Some(fold)));
+        let index = config.stage_named(fit.split('.').next().unwrap_or(fit))?;
+        let stage = &config.stages[index];
+        let variants = stage.variants.iter().map(|variant| Self::of_variant(stage, variant));
+        let whole = fold.is_none().then(|| Self::of_stage(stage));
+        let known: Vec<_> = variants.chain(whole).map(|job| (job.to_string(), job)).collect();
+        let Some(&(_, job)) = known.iter().find(|(own, _)| own == fit) else {
+            bail!(
+                "there is no job `{name}`; {}",
+                names::suggest(fit, known.iter().map(|(own, _)| own.as_str()))
+            );
+        };
+        let read = |fold: &str| {
+            let (repeat, index) = fold.split_once('.')?;
+            let from_zero = |text: &str| text.parse::<usize>().ok()?.checked_sub(1);
+            Some(Fold { repeat: from_zero(repeat)?, index: from_zero(index)? })
+        };
+        let advice = || {
+            format!(
+                "there is no job `{name}`; name a fold as in `{fit}@1.3`, the third of the first repeat"
+            )
+        };
+        Ok((
+            index,
+            Self { fold: fold.map(|fold| read(fold).with_context(advice)).transpose()?, ..job },
+        ))
     }
 
     pub fn in_fold(self, fold: Fold) -> Self {
@@ -55,7 +89,7 @@ pub fn folder_of_jobs(stage: &str) -> String {
 
 impl fmt::Display for Job<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&crate::results::fit_name(&self.stage.name, self.variant_name()))?;
+        f.write_str(&fit_name(&self.stage.name, self.variant_name()))?;
         self.fold.map_or(Ok(()), |fold| write!(f, "@{}.{}", fold.repeat + 1, fold.index + 1))
     }
 }

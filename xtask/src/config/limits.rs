@@ -3,7 +3,7 @@
 pub const CONFIG_BYTES: u64 = 1 << 20;
 pub const NAME_BYTES: usize = 100;
 pub const TABLES: usize = 1_000;
-pub const VARIANTS: usize = 64;
+pub const VARIANTS: usize = 2_000;
 pub const COMPARED: usize = 200;
 pub const LAMBDA_STEPS: usize = 2_000;
 pub const SIGMA_STEPS: usize = 200;

@@ -65,25 +65,25 @@ pub(super) fn read(
             format!("a stage has at most {} variants, data sets times kernels", limits::VARIANTS);
         problems.add(fields.place.of("dataset"), message);
     }
-    let variant = |dataset: &str, kernel: Option<Kernel>| {
-        let by_data = (datasets.len() > 1).then_some(dataset);
-        let by_kernel = kernel.filter(|_| kernels.len() > 1).map(Kernel::name);
-        let parts: Vec<_> = by_data.into_iter().chain(by_kernel).collect();
-        let is_alike =
-            |other: &&&str| **other == dataset || configs[dataset].splits_like(&configs[**other]);
-        Variant {
-            split_with: datasets.iter().filter(is_alike).map(|&name| name.to_owned()).collect(),
-            name: (!parts.is_empty()).then(|| parts.join("-")),
-            dataset: dataset.to_owned(),
-            kernel,
+    let own: Vec<_> = datasets.iter().map(|&name| (name, &configs[name])).collect();
+    let mut variants = Vec::new();
+    for &(dataset, config) in &own {
+        let alike =
+            own.iter().filter(|(name, other)| *name == dataset || config.splits_like(other));
+        let split_with: Vec<_> = alike.map(|&(name, _)| name.to_owned()).collect();
+        for &kernel in &kernels {
+            let by_data = (datasets.len() > 1).then_some(dataset);
+            let by_kernel = kernel.filter(|_| kernels.len() > 1).map(Kernel::name);
+            let parts: Vec<_> = by_data.into_iter().chain(by_kernel).collect();
+            variants.push(Variant {
+                name: (!parts.is_empty()).then(|| parts.join("-")),
+                dataset: dataset.to_owned(),
+                kernel,
+                split_with: split_with.clone(),
+            });
         }
-    };
-    Some(
-        datasets
-            .iter()
-            .flat_map(|data| kernels.iter().map(|&kernel| variant(data, kernel)))
-            .collect(),
-    )
+    }
+    Some(variants)
 }
 
 fn unfit_as_model(stage: &StageConfig, task: Option<Task>) -> Option<&'static str> {

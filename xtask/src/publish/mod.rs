@@ -5,6 +5,7 @@ pub mod gallery;
 mod latex;
 mod markdown_table;
 mod marks;
+mod overview;
 mod printed;
 mod prose;
 pub mod report;

@@ -1,4 +1,4 @@
-//! `report.html` and `results.tex`, put together from what each stage left in `out/`.
+//! `report.html`, `results.tex` and `results.csv`, put together from what each stage left in `out/`.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use ridgebook_render::{Figure, Provenance, Report, ReportStage};
 
-use super::{claims, latex};
+use super::{claims, latex, overview};
 use crate::cache::{Cache, State, in_words};
 use crate::config::StageConfig;
 use crate::job::Job;
@@ -18,11 +18,12 @@ use crate::study::{DEFAULT_CONFIG, Study};
 
 const REPORT: &str = "report.html";
 const MACROS: &str = "results.tex";
+const OVERVIEW: &str = "results.csv";
 
-/// A hash of all that goes into the two files, and a hash of each.
+/// A hash of all that goes into the files, and a hash of each.
 type Receipt = (Digest, BTreeMap<String, Digest>);
 
-/// Writes both files unless they are current, and gives the report's path.
+/// Writes the files unless they are current, and gives the report's path.
 ///
 /// `known_to_match` says, by position, which stages the caller has already found to match their
 /// snapshots. Only the others are compared here.
@@ -70,8 +71,12 @@ pub fn write(
             claims,
             provenance,
         });
-        let files = [(REPORT, page), (MACROS, latex::macros(study, &records))]
-            .map(|(name, text)| (name.to_owned(), text.into_bytes()));
+        let files = [
+            (REPORT, page.into_bytes()),
+            (MACROS, latex::macros(study, &records).into_bytes()),
+            (OVERVIEW, overview::table(study, &records)?),
+        ]
+        .map(|(name, bytes)| (name.to_owned(), bytes));
         cache.output_set(REPORT).replace(&files)?;
         let receipt: Receipt =
             (key, files.into_iter().map(|(name, bytes)| (name, digest(&bytes))).collect());

@@ -120,12 +120,12 @@ fn get<'a>(numbers: &'a Numbers, key: &str) -> Option<&'a Value> {
     numbers.0.iter().find(|(own, _)| own == key).map(|(_, value)| value)
 }
 
-fn record<'a>(numbers: &'a Numbers, key: &str) -> Option<&'a Numbers> {
+pub fn record<'a>(numbers: &'a Numbers, key: &str) -> Option<&'a Numbers> {
     if let Value::Record(fields) = get(numbers, key)? { Some(fields) } else { None }
 }
 
 /// The records that stand under `key`, with their names.
-fn fields<'a>(
+pub fn fields<'a>(
     numbers: &'a Numbers,
     key: &str,
 ) -> impl Iterator<Item = (&'a str, &'a Numbers)> + use<'a> {
@@ -137,7 +137,7 @@ fn fields<'a>(
 }
 
 /// Each target's numbers with their place, which is empty if there is only one target.
-fn by_target(numbers: &Numbers) -> Vec<(String, &Numbers)> {
+pub fn by_target(numbers: &Numbers) -> Vec<(String, &Numbers)> {
     let several: Vec<_> =
         fields(numbers, "targets").map(|(name, own)| (format!("targets.{name}"), own)).collect();
     if several.is_empty() { vec![(String::new(), numbers)] } else { several }

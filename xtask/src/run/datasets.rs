@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::{Error, Result, ensure};
-use ridgebook_data::{Dataset, DatasetSpec, Rows, TestSet};
+use ridgebook_data::{Dataset, DatasetSpec, Fold, Rows, TestSet};
 use ridgebook_experiments::PROGRAM_BYTES;
 
 use crate::cache::Cache;
@@ -106,6 +106,17 @@ impl<'a> Datasets<'a> {
         };
         once(&self.slots[name.as_str()].split_written, write)?;
         self.of(variant)
+    }
+
+    /// A variant's folds. Only those of the user's own column take reading the data.
+    pub fn folds_of(&self, variant: &Variant) -> Result<Vec<Fold>> {
+        Ok(match self.study.config.datasets[&variant.dataset].spec.test {
+            TestSet::Folds { folds, repeats } => Fold::all(folds, repeats),
+            TestSet::Column(_) => {
+                self.of(variant)?.data.folds.iter().flat_map(|folds| folds.plan.all()).collect()
+            }
+            _ => Vec::new(),
+        })
     }
 
     /// Frees the data that no later stage needs. Call it for each planned stage, run or not.

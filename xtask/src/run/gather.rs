@@ -16,6 +16,8 @@ use crate::results::{FitSummary, Results, RowDigests};
 
 /// The most verdicts that a run prints for one stage.
 const VERDICTS: usize = 8;
+/// With more variants than this, the report has only the section that compares them.
+const SECTIONS: usize = 64;
 
 impl StageRun<'_> {
     pub(super) fn gather(&self, progress: &dyn Progress) -> Result<Record> {
@@ -40,7 +42,7 @@ impl StageRun<'_> {
                 headlines: fit.headlines.clone(),
                 approximate,
             });
-            if self.runner.cache.is_some() {
+            if self.runner.cache.is_some() && variants.len() <= SECTIONS {
                 let file = fs::read(self.runner.study.out.join(parts_file(own)))?;
                 parts.extend(serde_json::from_slice::<Vec<ReportPart>>(&file)?);
             }

@@ -6,6 +6,7 @@ mod datasets;
 mod fit;
 mod gather;
 mod outputs;
+mod parts;
 mod schedule;
 mod stage_run;
 mod workers;

@@ -64,7 +64,7 @@ impl<'a> StageRun<'a> {
     }
 
     /// A panic becomes this stage's error. Otherwise the stages that build on it would wait for ever.
-    fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(super) fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
             Err(anyhow!("{} stopped on a fault in ridgebook; please report it", self.config.name))
         })

@@ -1,5 +1,6 @@
 //! A stage's numbers as lines of text: one named number or one table row to a line.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use ridgebook_experiments::numbers::{NumberPath, Numbers, Step, Value};
@@ -32,7 +33,7 @@ impl Listing {
                 single => listing.push(path.to_string(), single.into()),
             }
         }
-        let first = headlines.iter().filter_map(|path| listing.take(&path.to_string())).collect();
+        let first = listing.take(headlines);
         listing.0[0] = Paragraph::Lines(first);
         listing.0.retain(|paragraph| *paragraph != Paragraph::Lines(Vec::new()));
         listing
@@ -95,13 +96,18 @@ impl Listing {
         }
     }
 
-    fn take(&mut self, name: &str) -> Option<NamedCell> {
-        self.0.iter_mut().find_map(|paragraph| match paragraph {
-            Paragraph::Lines(lines) => {
-                Some(lines.remove(lines.iter().position(|(other, _)| name == other)?))
+    /// Takes the single values with these paths out, in that order.
+    fn take(&mut self, paths: &[NumberPath]) -> Vec<NamedCell> {
+        let places: HashMap<_, _> =
+            paths.iter().enumerate().rev().map(|(at, path)| (path.to_string(), at)).collect();
+        let mut taken = Vec::new();
+        for paragraph in &mut self.0 {
+            if let Paragraph::Lines(lines) = paragraph {
+                taken.extend(lines.extract_if(.., |(name, _)| places.contains_key(name)));
             }
-            Paragraph::Table { .. } => None,
-        })
+        }
+        taken.sort_by_key(|(name, _)| places[name]);
+        taken
     }
 
     fn add_series(&mut self, path: &NumberPath, items: &[Value]) {

@@ -23,16 +23,18 @@ pub struct Lock {
 impl Lock {
     /// Waits until no other run reads or writes the study whose cache is in `folder`.
     pub fn to_write(folder: &Path) -> Result<Self> {
-        create_folder(folder).with_context(|| format!("could not create {}", folder.display()))?;
+        let file = create(folder)?;
         let acquire = || {
-            // Windows locks only a file that is open to read or write, and NFS only one to write.
-            let mut options = File::options();
-            let file = options.write(true).create(true).truncate(false).open(folder.join(FILE))?;
             let file = locked(file, File::try_lock, File::lock)?;
             let lease = file.is_none().then(|| Lease::take(folder, lease::TERM)).transpose()?;
             io::Result::Ok(Self { _file: file, _lease: lease })
         };
         acquire().with_context(|| cannot_lock(folder))
+    }
+
+    /// For a job, which may run beside other jobs and readers, but not beside a run that writes.
+    pub fn to_share(folder: &Path) -> Result<Self> {
+        create(folder).and_then(|_| Self::to_read(folder))
     }
 
     /// Waits until no other run writes the study. It creates nothing, so without locks it does not
@@ -44,6 +46,13 @@ impl Lock {
         };
         Ok(Self { _file: acquire().with_context(|| cannot_lock(folder))?, _lease: None })
     }
+}
+
+fn create(folder: &Path) -> Result<File> {
+    create_folder(folder).with_context(|| format!("could not create {}", folder.display()))?;
+    // Windows locks only a file that is open to read or write, and NFS only one to write.
+    let file = File::options().write(true).create(true).truncate(false).open(folder.join(FILE));
+    file.with_context(|| cannot_lock(folder))
 }
 
 /// The file once it is locked, or `None` if its file system has no locks.

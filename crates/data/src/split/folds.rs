@@ -29,11 +29,19 @@ pub struct FoldPlan {
     forecasts: bool,
 }
 
+impl Fold {
+    /// Every fold, repeat by repeat.
+    pub fn all(folds: usize, repeats: usize) -> Vec<Self> {
+        (0..repeats)
+            .flat_map(|repeat| (0..folds).map(move |index| Self { repeat, index }))
+            .collect()
+    }
+}
+
 impl FoldPlan {
     /// Every fold, repeat by repeat.
     pub fn all(&self) -> Vec<Fold> {
-        let folds = |repeat| (0..self.labels.len()).map(move |index| Fold { repeat, index });
-        (0..self.repeats.len()).flat_map(folds).collect()
+        Fold::all(self.labels.len(), self.repeats.len())
     }
 
     /// The fold's number from 1, or its label in the user's column.

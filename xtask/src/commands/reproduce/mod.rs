@@ -19,7 +19,8 @@ use crate::storage::lock::Lock;
 use crate::study::Study;
 use crate::terminal::table::Style;
 use crate::terminal::{counted, say};
-use refresh::refresh;
+use refresh::Refreshed;
+pub(super) use refresh::{Request, refresh};
 use summary::print_stages;
 
 #[derive(clap::Args)]
@@ -53,7 +54,8 @@ impl Reproduce {
         let _lock = Lock::to_write(&study.cache())?;
         remove_leftovers(study);
         let cache = Cache::open(study)?;
-        let ended = refresh(&self, study, &cache, &chosen)?;
+        let request = Request { force: self.force, retune: self.retune };
+        let ended = with_the_others(refresh(request, study, &cache, &chosen)?, &cache)?;
 
         let mut reviews: Vec<Option<Reviewed>> = ended.iter().map(|_| None).collect();
         let mut errors = Vec::new();
@@ -142,6 +144,16 @@ impl Reproduce {
         }
         Ok(Reviewed { name, record, standing, replaced: None })
     }
+}
+
+/// Adds the state of each stage that was not refreshed.
+fn with_the_others(ended: Vec<Option<Refreshed>>, cache: &Cache) -> Result<Vec<Refreshed>> {
+    if ended.iter().all(Option::is_some) {
+        return Ok(ended.into_iter().flatten().collect());
+    }
+    let untouched = |state| Refreshed { state, ran: false, error: None };
+    let all = ended.into_iter().zip(cache.states()?);
+    Ok(all.map(|(ended, state)| ended.unwrap_or_else(|| untouched(state))).collect())
 }
 
 /// Removes the pending files that a killed run left.

@@ -6,7 +6,6 @@ use std::thread;
 use anyhow::{Error, Result};
 use ridgebook_experiments::Engine;
 
-use super::Reproduce;
 use crate::cache::{Cache, Reason, State, in_words};
 use crate::config::StageConfig;
 use crate::run::{Runner, StageRun};
@@ -20,24 +19,33 @@ pub struct Refreshed {
     pub error: Option<Error>,
 }
 
+/// Why the chosen stages are to run even if they are current.
+#[derive(Clone, Copy, Default)]
+pub struct Request {
+    pub force: bool,
+    pub retune: bool,
+}
+
 struct Refresher<'a> {
-    command: &'a Reproduce,
+    request: Request,
+    chosen: &'a [usize],
     study: &'a Study,
     cache: &'a Cache<'a>,
     runner: Runner<'a>,
 }
 
-/// Refreshes the `chosen` stages and those that they build on. Every stage is in the result.
+/// Refreshes the `chosen` stages and those that they build on. The results stand at the stages'
+/// positions in the config.
 pub fn refresh<'a>(
-    command: &Reproduce,
+    request: Request,
     study: &'a Study,
     cache: &'a Cache<'a>,
     chosen: &[usize],
-) -> Result<Vec<Refreshed>> {
+) -> Result<Vec<Option<Refreshed>>> {
     let config = &study.config;
     let planned = config.with_ancestors(chosen);
     let runner = Runner::new(study, &planned, Engine::Faer, Some(cache));
-    let refresher = Refresher { command, study, cache, runner };
+    let refresher = Refresher { request, chosen, study, cache, runner };
     let ended = thread::scope(|scope| {
         if !cache.program.is_known() {
             // A first run needs the program's hash only for its records, so it hashes while it fits.
@@ -46,15 +54,7 @@ pub fn refresh<'a>(
         refresher.runner.each(&planned, |stage, upstream| refresher.stage(stage, upstream))
     });
     cache.program.remember()?;
-
-    let unplanned = if planned.len() < ended.len() { cache.states()? } else { Vec::new() };
-    let untouched =
-        |index: usize| Refreshed { state: unplanned[index].clone(), ran: false, error: None };
-    Ok(ended
-        .into_iter()
-        .enumerate()
-        .map(|(index, ended)| ended.unwrap_or_else(|| untouched(index)))
-        .collect())
+    Ok(ended)
 }
 
 impl Refresher<'_> {
@@ -90,9 +90,9 @@ impl Refresher<'_> {
         for index in stage.sources() {
             state.check_parent(&self.study.config.stages[index].name, &upstream[&index].state);
         }
-        let Reproduce { stages, force, retune, .. } = self.command;
-        let is_chosen = stages.is_empty() || stages.contains(&stage.name);
-        let (force, retune) = (is_chosen && *force, is_chosen && *retune);
+        let is_chosen =
+            self.chosen.iter().any(|&at| self.study.config.stages[at].name == stage.name);
+        let Request { force, retune } = if is_chosen { self.request } else { Request::default() };
         let is_tuned = state.record.as_ref().is_some_and(|record| !record.results.pins.is_empty());
         state.reasons.extend(force.then_some(Reason::Asked("--force")));
         state.reasons.extend((retune && is_tuned).then_some(Reason::Asked("--retune")));

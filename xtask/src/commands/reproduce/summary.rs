@@ -13,6 +13,7 @@ use crate::terminal::table::Style;
 use crate::terminal::{say, with_digits};
 
 const HEADLINES_SHOWN: usize = 3;
+const FITS_SHOWN: usize = 64;
 
 /// Prints what was read, a line for each fit, and the notes on them.
 pub(super) fn print_stages(
@@ -38,7 +39,17 @@ pub(super) fn print_stages(
         } else {
             review.standing.in_words()
         };
-        for fit in &review.record.results.fits {
+        let fits = &review.record.results.fits;
+        if fits.len() > FITS_SHOWN {
+            let listed =
+                format!("{} variants, in {}", fits.len(), study.out.join("results.csv").display());
+            rows.push([review.name.to_owned(), run.to_owned(), standing.clone(), listed]);
+            let noted = fits.iter().filter(|fit| !fit.notes.is_empty()).count();
+            notes.extend(
+                (noted > 0).then(|| format!("{}: {noted} variants have notes there.", review.name)),
+            );
+        }
+        for fit in fits.iter().filter(|_| fits.len() <= FITS_SHOWN) {
             if ended[index].ran && !fit.read.is_empty() && read.insert(&fit.read) {
                 say!("{}", fit.read);
             }
