@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from . import accuracy, expected, reading, speed, wide
+from . import accuracy, expected, folds, reading, speed, wide
 from .study import ROOT
 
 
@@ -19,7 +19,7 @@ def arguments() -> argparse.Namespace:
             "datasets",
             type=Path,
             nargs=None if name in ("speed", "accuracy") else "?",
-            help="the folder of CSV files, splits/ and nist/; wide and reading make their own data",
+            help="the folder of CSV files, splits/ and nist/; the other suites make their own data",
         )
         added.add_argument(
             "--only", nargs="+", metavar="NAME", help="cases, or a start of theirs up to a hyphen"
@@ -35,6 +35,7 @@ def arguments() -> argparse.Namespace:
     timed = suite("wide", "every stage kind, kernel and command", wide.CASES)
     timed.add_argument("--limit", type=float, default=300, help="seconds allowed for one run")
     suite("reading", "loading a table, against pandas", list(reading.CASES))
+    suite("folds", "the scores and standard errors of cross-validation", folds.CASES)
     suite("expected", "write the answers that the tests of the write-ups are held to", [])
 
     given = parser.parse_args()
@@ -61,6 +62,8 @@ def main() -> None:
             wide.run(names, given.limit)
         case "reading":
             reading.run(names)
+        case "folds":
+            folds.run(names)
         case "expected":
             expected.run()
 

@@ -39,12 +39,19 @@ class Study:
             test.to_csv(self.folder / "test.csv", index=False)
 
     def configure(
-        self, dataset: Keys, stage: Keys, *, figures: bool = False, diagnostics: bool = False
+        self,
+        dataset: Keys,
+        stage: Keys,
+        *,
+        figures: bool = False,
+        diagnostics: bool = False,
+        others: Mapping[str, Keys] | None = None,
     ) -> None:
         config = {
             "figures": figures,
             "diagnostics": diagnostics,
             "datasets.data": {"path": "train.csv", **dataset},
+            **{f"datasets.{name}": keys for name, keys in (others or {}).items()},
             f"stages.{STAGE}": {"kind": "sweep", "dataset": "data", **stage},
         }
         lines = [f"{key} = {toml(value)}\n" for key, value in config.items()]

@@ -10,6 +10,7 @@ use crate::snapshot::Pins;
 use crate::storage::{Digest, digest};
 
 const VARIANTS: &str = "variants";
+pub const SHOWN_VARIANTS: usize = 64;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Results {
@@ -115,6 +116,11 @@ impl Results {
     pub fn selection(&self, fold: Option<usize>) -> Option<&Selection> {
         let fit = self.fits.first()?;
         fold.map_or(Some(&fit.selection), |at| fit.fold_selections.get(at))?.as_ref()
+    }
+
+    /// Whether there are too many variants to show each one.
+    pub fn has_many_variants(&self) -> bool {
+        self.fits.len() > SHOWN_VARIANTS
     }
 
     /// A hash of all that other stages take from this one.

@@ -110,7 +110,10 @@ impl Ranking {
         let place = |(ahead, &own): (usize, &usize)| {
             let gain = |&other: &usize| {
                 let pair = [own, other].map(|at| &field[at].unseen.predictions);
-                (&field[other].name, Gain::of(&rows, pair, target, precision))
+                (
+                    &field[other].name,
+                    Gain::of((&rows, first.exam.is_mutual), pair, target, precision),
+                )
             };
             let rivals = order.iter().take(RIVALS).filter(|&&other| other != own);
             let gain_over: Named<Gain> = rivals.map(gain).collect();

@@ -13,6 +13,8 @@ pub enum HeldOut {
     Test,
     /// Each row in turn, by a model that has learnt nothing from its fold.
     Cv,
+    /// The folds of a series, each forecast from the rows before it.
+    Forward,
     LeaveOneOut,
     Kfold,
 }
@@ -22,17 +24,22 @@ impl HeldOut {
     pub fn label(self) -> &'static str {
         match self {
             Self::Test => "test",
-            Self::Cv => "cv",
+            Self::Cv | Self::Forward => "cv",
             Self::LeaveOneOut => "leave-one-out",
             Self::Kfold => "k-fold",
         }
+    }
+
+    /// Whether two rows may each train the model that predicts the other.
+    pub(crate) fn is_mutual(self) -> bool {
+        !matches!(self, Self::Test | Self::Forward)
     }
 
     /// The name of a `measure` on these rows, such as `loo_mse`.
     pub(crate) fn key(self, measure: &str) -> String {
         match self {
             Self::Test => format!("test_{measure}"),
-            Self::Cv => format!("cv_{measure}"),
+            Self::Cv | Self::Forward => format!("cv_{measure}"),
             Self::LeaveOneOut => format!("loo_{measure}"),
             Self::Kfold => format!("kfold_{measure}"),
         }

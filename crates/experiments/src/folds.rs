@@ -67,7 +67,18 @@ pub(crate) fn pool(data: &Dataset, parts: &[&FoldOutcome]) -> Option<Judged<'sta
     let all = data.test.as_ref().unwrap_or(&data.train);
     let positions = positions(all, parts)?;
     let mut rows = all.select(&positions);
-    if data.folds.as_ref().is_some_and(|folds| folds.plan.forecasts()) {
+    let on = match &data.folds {
+        // One fold by itself is a test set.
+        Some(folds) if parts.len() > 1 => {
+            if folds.plan.forecasts() {
+                HeldOut::Forward
+            } else {
+                HeldOut::Cv
+            }
+        }
+        _ => HeldOut::Test,
+    };
+    if on == HeldOut::Forward {
         let folds =
             parts.iter().enumerate().flat_map(|(at, part)| part.lines.iter().map(move |_| at));
         rows.groups = Some(folds.collect());
@@ -78,7 +89,7 @@ pub(crate) fn pool(data: &Dataset, parts: &[&FoldOutcome]) -> Option<Judged<'sta
         Predictions::concat(&parts.iter().map(|part| field(part)).collect::<Option<Vec<_>>>()?)
     };
     Some(Judged {
-        on: if data.folds.is_some() { HeldOut::Cv } else { HeldOut::Test },
+        on,
         optimistic: false,
         rows: Cow::Owned(rows),
         model: join(|part| Some(&part.model))?,

@@ -121,7 +121,12 @@ impl LearningCurve {
             let whole: Vec<_> = at_share(1.0).into_iter().cycle().take(half.len()).collect();
             let precision = precision(&[&half[..], &whole].concat())?;
             let (half, whole) = (pool(data, &half)?, pool(data, &whole)?);
-            let gain = Gain::of(&half.rows, [&whole.model, &half.model], target, precision);
+            let gain = Gain::of(
+                (&half.rows, half.on.is_mutual()),
+                [&whole.model, &half.model],
+                target,
+                precision,
+            );
             Some(Curve {
                 name: name.to_owned(),
                 gain_over_half: gain,

@@ -2,6 +2,8 @@
 //!
 //! Both models find the same rows hard, so the difference is known far better than either error.
 
+use std::f64::consts::SQRT_2;
+
 use ridgebook_core::Precision;
 use ridgebook_data::Rows;
 use serde::Serialize;
@@ -33,8 +35,11 @@ pub enum Standing {
 
 impl Gain {
     /// What the predictions `own` gain over `other`, for one target of `rows`.
+    ///
+    /// Where the rows train each other's models, and so `are_mutual`, their errors covary. That
+    /// nearly doubles the variance for two models that are much alike, so it is doubled.
     pub(crate) fn of(
-        rows: &Rows,
+        (rows, are_mutual): (&Rows, bool),
         [own, other]: [&Predictions; 2],
         target: usize,
         precision: Precision,
@@ -52,6 +57,7 @@ impl Gain {
         };
         let [_, standard_error] =
             mean_over(rows, |row| slopes[1] * loss(other, row) - slopes[0] * loss(own, row));
+        let standard_error = standard_error * if are_mutual { SQRT_2 } else { 1.0 };
         let size = errors[0].max(errors[1]);
         let real = |value: f64| {
             let noise = match rows.classes {

@@ -25,6 +25,8 @@ pub struct Unseen {
 pub(crate) struct Exam {
     /// As in "test RMSE".
     pub on: String,
+    /// Whether two rows may each train the model that predicts the other.
+    pub is_mutual: bool,
     /// Fold after fold, if there are folds.
     pub lines: Vec<u64>,
     pub fold_sizes: Vec<usize>,
@@ -41,6 +43,7 @@ impl Unseen {
         Self {
             exam: Exam {
                 on: judged.on.label().to_owned(),
+                is_mutual: judged.on.is_mutual(),
                 lines: rows.lines.clone(),
                 fold_sizes: folds.map(CrossValidation::sizes).unwrap_or_default(),
                 observed: rows.y.clone(),

@@ -48,7 +48,7 @@ fn draw(curve: &Curve, measure: &str) -> Drawing {
         [&lower, &upper, &linear].into_iter().flatten().map(|at| at.1).collect();
     let area = page(380.0);
     let across = Scale::log("training rows", model.iter().map(|at| at.0));
-    let panel = Panel::new(area, across, Scale::of_sizes(measure, &heights, 20.0));
+    let panel = Panel::new(area, across, Scale::linear(measure, heights));
     let (band, pen, guide) =
         (colour::BLUE.translucent(0.16), Pen::solid(colour::BLUE), Pen::guide(colour::MUTED));
     let marks = record(|sheet| {

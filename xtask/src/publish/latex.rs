@@ -20,7 +20,10 @@ pub fn macros(study: &Study, records: &Records) -> String {
         let Some(record) = record else { continue };
         let (numbers, mut exact) = (&record.results.numbers, HashMap::new());
         numbers.leaves().into_iter().for_each(|(path, value)| note_exact(path, value, &mut exact));
-        for (name, cell) in record.snapshot().listing.entries() {
+        let mut entries = record.snapshot().listing.entries();
+        // The lists of hundreds of variants would exhaust TeX's memory.
+        entries.retain(|(name, _)| !(record.results.has_many_variants() && name.contains('[')));
+        for (name, cell) in entries {
             let (key, shown) = (key(&names::join(stage, &name)), typeset(&cell));
             let exact = exact.get(&name).copied().or(cell.real().map(|real| real.value));
             let exact = exact.map(|value| format!("{value:e}")).unwrap_or_default();

@@ -12,12 +12,10 @@ use super::outputs::{self, ReportPart, parts_file};
 use crate::cache::{Products, Record};
 use crate::config::Compared;
 use crate::job::Job;
-use crate::results::{FitSummary, Results, RowDigests};
+use crate::results::{FitSummary, Results, RowDigests, SHOWN_VARIANTS};
 
 /// The most verdicts that a run prints for one stage.
 const VERDICTS: usize = 8;
-/// With more variants than this, the report has only the section that compares them.
-const SECTIONS: usize = 64;
 
 impl StageRun<'_> {
     pub(super) fn gather(&self, progress: &dyn Progress) -> Result<Record> {
@@ -42,7 +40,7 @@ impl StageRun<'_> {
                 headlines: fit.headlines.clone(),
                 approximate,
             });
-            if self.runner.cache.is_some() && variants.len() <= SECTIONS {
+            if self.runner.cache.is_some() && variants.len() <= SHOWN_VARIANTS {
                 let file = fs::read(self.runner.study.out.join(parts_file(own)))?;
                 parts.extend(serde_json::from_slice::<Vec<ReportPart>>(&file)?);
             }

@@ -40,6 +40,20 @@ fn a_comparison_pairs_the_rows_of_the_written_predictions() {
 }
 
 #[test]
+fn a_gain_over_folds_counts_each_row_once_and_doubles_its_variance() {
+    let project = study(wave(30), "cv = { folds = 3, repeats = 2 }", STAGES).accepted();
+    let [curved, line] = ["curved", "line"]
+        .map(|stage| errors(&records(&project, &format!("out/{stage}/cv_predictions.csv"))));
+    let moves =
+        |at: usize| (line[at].powi(2) / rmse(&line) - curved[at].powi(2) / rmse(&curved)) / 2.0;
+    let centre = (rmse(&line) - rmse(&curved)) / 2.0;
+    let squares = (0..30).map(|row| (f64::midpoint(moves(row), moves(row + 30)) - centre).powi(2));
+    let expected = (2.0 * squares.sum::<f64>() / 29.0 / 30.0).sqrt();
+    assert_near(&project.numbers("both")["ranking"]["curved"]["gain_over"]["line_se"], expected);
+    assert_near(&project.numbers("curved")["evaluation"]["gain_over_linear_se"], expected);
+}
+
+#[test]
 fn a_comparison_follows_the_stages_that_it_names() {
     let project = study(wave(30), "cv = { folds = 3 }", STAGES).accepted();
     project.configure("kind = 'ridge'", "kind = 'ridge'\nlambda = 50");

@@ -83,7 +83,8 @@ pub fn evaluate(
         }
         Some(names.iter().zip(counts).collect())
     };
-    let gain_over = |baseline| Gain::of(rows, [model, baseline], index, precision);
+    let gain_over =
+        |baseline| Gain::of((rows, on.is_mutual()), [model, baseline], index, precision);
     let gain_over_linear = gain_over(linear.as_ref()?);
     Some(Evaluation {
         gain_over_linear,

@@ -16,6 +16,7 @@ pub(super) fn rows_name(on: HeldOut) -> &'static str {
     match on {
         HeldOut::Test => "test rows",
         HeldOut::Cv => "cross-validated rows",
+        HeldOut::Forward => "rows forecast fold by fold",
         _ => "left-out rows",
     }
 }

@@ -13,7 +13,6 @@ use crate::terminal::table::Style;
 use crate::terminal::{say, with_digits};
 
 const HEADLINES_SHOWN: usize = 3;
-const FITS_SHOWN: usize = 64;
 
 /// Prints what was read, a line for each fit, and the notes on them.
 pub(super) fn print_stages(
@@ -39,8 +38,9 @@ pub(super) fn print_stages(
         } else {
             review.standing.in_words()
         };
-        let fits = &review.record.results.fits;
-        if fits.len() > FITS_SHOWN {
+        let (fits, are_many) =
+            (&review.record.results.fits, review.record.results.has_many_variants());
+        if are_many {
             let listed =
                 format!("{} variants, in {}", fits.len(), study.out.join("results.csv").display());
             rows.push([review.name.to_owned(), run.to_owned(), standing.clone(), listed]);
@@ -49,7 +49,7 @@ pub(super) fn print_stages(
                 (noted > 0).then(|| format!("{}: {noted} variants have notes there.", review.name)),
             );
         }
-        for fit in fits.iter().filter(|_| fits.len() <= FITS_SHOWN) {
+        for fit in fits.iter().filter(|_| !are_many) {
             if ended[index].ran && !fit.read.is_empty() && read.insert(&fit.read) {
                 say!("{}", fit.read);
             }
