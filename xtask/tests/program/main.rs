@@ -13,7 +13,6 @@ mod folds;
 mod init;
 mod lessons;
 #[cfg(target_os = "linux")]
-mod jobs;
 mod memory;
 mod packaging;
 mod predict;
