@@ -20,10 +20,14 @@ pub(super) fn diagonalise<const N: usize>(
     }
     let mut diagonal: Vec<f64> = (0..band.size).map(|i| work.get(i, i)).collect();
     let mut beside: Vec<f64> = (1..band.size).map(|i| work.get(i, i - 1)).collect();
-    let negligible = |entry: f64| entry.is_nan() || entry.abs() <= 0.25 * f64::EPSILON;
     let mut end = beside.len();
     while end > 0 {
-        match (0..end).rev().find(|&i| negligible(beside[i])).map_or(0, |i| i + 1) {
+        // Below its neighbours' last digit, an entry moves no shift, and the steps would never end.
+        let negligible = |&i: &usize| {
+            let size = (diagonal[i].abs() + diagonal[i + 1].abs()).max(0.25);
+            beside[i].is_nan() || beside[i].abs() <= size * f64::EPSILON
+        };
+        match (0..end).rev().find(negligible).map_or(0, |i| i + 1) {
             start if start == end => end -= 1,
             start => {
                 qr_step(&mut diagonal[start..=end], &mut beside[start..end], &mut vectors[start..]);
