@@ -46,7 +46,6 @@
 mod calibration;
 mod choice;
 mod dense;
-mod effects;
 mod engine;
 mod error;
 mod estimator;
@@ -77,7 +76,6 @@ pub use calibration::{
     Bounds, Calibration, ClassScores, Intervals, Miss, Probabilities, threshold_for,
 };
 pub use choice::{Choice, HeldOutErrors, Mode, Summary};
-pub use effects::Intervention;
 pub use engine::Engine;
 pub use error::Error;
 pub use estimator::{

@@ -63,7 +63,7 @@ impl Points {
                 coordinates[first + feature * PANEL] = value;
             }
         }
-        Panels { count: self.len(), width: self.width, coordinates }
+        Panels { width: self.width, coordinates }
     }
 }
 
@@ -76,7 +76,6 @@ const CACHED_COORDINATES: usize = 1 << 15;
 
 /// Points laid out for vector loads: by panel, then by feature.
 pub(crate) struct Panels {
-    count: usize,
     width: usize,
     coordinates: Vec<f64>,
 }
@@ -88,20 +87,6 @@ impl Panels {
     /// would lose every digit on features such as timestamps.
     pub fn sums(&self, metric: Metric, first: usize, queries: &[f64], out: MatMut<f64>) {
         self.fill(metric, 0..self.width, first, queries, out, |_| ());
-    }
-
-    /// The metric of one term, points by queries.
-    pub fn term_sums(&self, term: &Term, queries: &Points) -> Mat<f64> {
-        let mut sums = Mat::zeros(self.count, queries.len());
-        self.fill(
-            term.kernel.metric(),
-            term.coordinates.clone(),
-            0,
-            queries.all(),
-            sums.as_mut(),
-            |_| (),
-        );
-        sums
     }
 
     /// As [`Self::sums`], with the term's derivative by its metric.

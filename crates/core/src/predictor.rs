@@ -61,6 +61,20 @@ impl Predictor {
         }
     }
 
+    /// About how many kernel values one prediction costs. A line counts as one.
+    pub fn term_count(&self) -> usize {
+        let all = self.expansion.features.len();
+        match (&self.expansion.features, &self.shortcut) {
+            (Features::Columns { .. }, _) => 1,
+            (_, None) => all,
+            // A query is checked against the centres, and now and then they do not span it.
+            (_, Some(Shortcut { expansion, .. })) => {
+                let centres = expansion.features.len();
+                2 * centres + centres.pow(2) / 16 + all / 16
+            }
+        }
+    }
+
     /// The kernel, about the origin that the fit uses.
     pub fn kernel(&self) -> &ScaledKernel {
         &self.kernel
@@ -83,7 +97,7 @@ impl Predictor {
     }
 
     /// Turns slopes by coordinate into slopes by column of x.
-    pub(crate) fn by_column(&self, slopes: Array2<f64>) -> Array2<f64> {
+    fn by_column(&self, slopes: Array2<f64>) -> Array2<f64> {
         let mut by_column = Array2::zeros((self.kernel.map.width, slopes.ncols()));
         for (slopes, c) in slopes.rows().into_iter().zip(&self.kernel.map.coordinates) {
             by_column

@@ -64,6 +64,7 @@ pub use domain::Domain;
 pub use encoder::{Batch, Batches, Blank, Encoder, Quantity, Target};
 pub use error::{Advice, DataError};
 pub use feature::{Feature, FeatureKind, MISSING_LEVEL};
+pub use file::STANDARD_INPUT;
 pub use folds::Folds;
 pub use inspect::{Inspection, inspect};
 pub use output::{CsvWriter, OutputColumn};

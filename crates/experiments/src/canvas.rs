@@ -3,8 +3,8 @@
 use ndarray::{Array2, ArrayView2};
 use ridgebook_data::{Feature, FeatureKind};
 
-use crate::diagnostics::Effects;
 use crate::error::StageError;
+use crate::explanation::Probe;
 use crate::fitted::Fitted;
 use crate::sampling::{shown_rows, spread};
 use crate::settings::geometric;
@@ -14,12 +14,12 @@ use crate::view::{Axis, Field, Point, Response, View};
 pub const FRAMES: usize = 44;
 /// A random split leaves a few test rows outside the training range. More is extrapolation.
 const STRAY_SHARE: f64 = 0.1;
+/// The features that are compared one by one, to choose those that are shown.
+const CANDIDATES: usize = 64;
 
 /// What a canvas takes in beside the training rows.
 #[derive(Default)]
 pub struct Framing<'a> {
-    /// The features' effects, if they are known already.
-    pub effects: Option<&'a Effects<'a>>,
     /// Encoded rows to cover. The features that are not shown are held as in the last.
     pub queries: &'a [&'a [f64]],
     /// Whether to cover test rows that lie beyond the training rows, as a stage that judges a fit must.
@@ -42,14 +42,12 @@ impl<'a> Canvas<'a> {
         if !fitted.context.figures {
             return Ok(None);
         }
-        let Framing { effects, queries, test_rows } = framing;
+        let Framing { queries, test_rows } = framing;
         let (encoder, train) = (&fitted.data.encoder, &fitted.data.train);
         let mut shown: Vec<&Feature> = encoder.features.iter().collect();
         if shown.len() > 2 {
-            let order = match effects {
-                Some(effects) => effects.order(0),
-                None => Effects::new(fitted)?.order(0),
-            };
+            let input = fitted.trained.train_input();
+            let order = Probe::new(&fitted.trained, input.view())?.strongest(CANDIDATES, 0..1)?;
             // A quantity reads best as a curve, and classes as regions.
             let count = if train.classes.is_some() { 2 } else { 1 };
             shown = order.into_iter().take(count).map(|index| &encoder.features[index]).collect();

@@ -1,10 +1,11 @@
 //! How well a fit predicts rows that it has not seen, and what it has learnt.
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
-use crate::numbers::{Datum, Estimate, Keyed, Named, Real, Reals};
+use crate::explanation::Explanation;
+use crate::numbers::{Datum, Estimate, Keyed, Named, Real};
 use crate::paired::{Gain, Standing};
-use crate::view::{Axis, Response};
+use crate::view::Response;
 
 /// The rows on which a fit is scored.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -165,9 +166,8 @@ pub struct Diagnostics {
     /// The observed and the predicted value of at most 2,000 seeded rows of the evaluation.
     #[serde(skip)]
     pub held_out: Vec<Prediction>,
-    /// Every feature, the strongest first.
-    #[serde(rename = "average_marginal_effects", serialize_with = "averages_by_feature")]
-    pub effects: Vec<Effect>,
+    #[serde(flatten)]
+    pub explanation: Explanation,
     /// The training rows with the largest held-out error, the worst first.
     pub worst_rows: Vec<WorstRow>,
     /// The worst of those and of the test rows together.
@@ -229,24 +229,4 @@ pub struct WorstRow {
     /// What the observed class was given.
     #[serde(skip)]
     pub probability: Option<f64>,
-}
-
-/// How the prediction moves with one feature, averaged over a seeded sample of rows.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Effect {
-    /// The feature's place among the features.
-    pub position: usize,
-    pub column: String,
-    pub axis: Axis,
-    /// The mean score at each of the axis's nodes, in layers as in a [`crate::view::Field`].
-    pub curves: Vec<Vec<f64>>,
-    /// The mean slope per unit (per day for a date), or for a category the gap between its highest
-    /// and lowest level.
-    pub average_marginal: Reals,
-}
-
-fn averages_by_feature<S: Serializer>(effects: &[Effect], to: S) -> Result<S::Ok, S::Error> {
-    let mut effects: Vec<&Effect> = effects.iter().collect();
-    effects.sort_by_key(|effect| effect.position);
-    to.collect_map(effects.into_iter().map(|effect| (&effect.column, &effect.average_marginal)))
 }

@@ -13,6 +13,7 @@ use ridgebook_data::{Dataset, Encoder, Feature, Rows};
 use crate::baseline::LinearBaseline;
 use crate::error::StageError;
 use crate::evaluation::HeldOut;
+use crate::explanation::Refit;
 use crate::findings::StageReport;
 use crate::fitted_model::FittedModel;
 use crate::memory::Overhead;
@@ -71,7 +72,8 @@ impl<'a> Fitted<'a> {
             left_out,
             linear,
         };
-        let trained = Trained::new(stage, data, context, training)?;
+        let refit = Some(Refit::of_kernel(&fit, estimator.params(), data, context));
+        let trained = Trained { refit, ..Trained::new(stage, data, context, training)? };
         Ok(Self { stage, data, context, kernel, fit, trained })
     }
 
@@ -194,15 +196,19 @@ pub fn observations(rows: &Rows) -> Observations<'_> {
     Observations { x: rows.x.view(), y: rows.y.view(), weights: rows.weights.as_deref() }
 }
 
-pub fn arrays(data: &Dataset) -> Data<'_> {
+pub fn feature_columns(encoder: &Encoder) -> Vec<FeatureColumns> {
     let columns = |feature: &Feature| FeatureColumns {
         columns: feature.columns.clone(),
         is_indicator: feature.levels().is_some(),
     };
+    encoder.features.iter().map(columns).collect()
+}
+
+pub fn arrays(data: &Dataset) -> Data<'_> {
     Data {
         train: observations(&data.train),
         test: data.test.as_ref().map(observations),
-        features: data.encoder.features.iter().map(columns).collect(),
+        features: feature_columns(&data.encoder),
         classes: data.train.classes.is_some(),
         groups: data.train.groups.as_deref(),
         folds: None,

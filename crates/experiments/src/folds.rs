@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostics::evaluate;
 use crate::error::StageError;
 use crate::evaluation::{FoldScores, HeldOut};
+use crate::explanation::Shuffles;
 use crate::findings::{CsvFile, Findings};
+use crate::kind::Kind;
 use crate::outcome::train;
 use crate::predictions::Predictions;
 use crate::settings::{Context, Selection, Stage};
@@ -27,6 +29,8 @@ pub struct FoldOutcome {
     extrapolated: Vec<bool>,
     pub(crate) precisions: Vec<Precision>,
     pub approximate: bool,
+    /// Empty unless the stage reports importance.
+    pub(crate) shuffles: Shuffles,
 }
 
 /// A fold's outcome, and what its fit chose.
@@ -55,6 +59,12 @@ pub fn run_fold(stage: &Stage, data: &Dataset, context: &Context) -> Result<Fold
         extrapolated: outside.collect(),
         precisions: trained.precisions.clone(),
         approximate: trained.model.is_approximate(),
+        shuffles: match stage.kind {
+            Kind::Fit | Kind::Ridge | Kind::Sweep if context.diagnostics => {
+                Shuffles::of_fold(&trained)?
+            }
+            _ => Shuffles::default(),
+        },
     };
     Ok(FoldRun { outcome, selection, tuned })
 }

@@ -18,6 +18,15 @@ pub struct Model {
     pub encoder: Encoder,
     pub fitted: FittedModel,
     pub calibration: Calibration,
+    /// Training rows, as it takes them, to explain predictions against. Releases up to 0.2.0 saved none.
+    pub background: Option<Array2<f64>>,
+}
+
+/// What [`Model::predict_file`] adds to the predictions.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Extras {
+    pub intervals: bool,
+    pub explanations: bool,
 }
 
 /// What [`Model::predict_file`] did.
@@ -72,7 +81,7 @@ impl Model {
 
     /// What explanations explain: a column for each quantity, or a probability for each class. A
     /// model without probabilities gives a score for each class.
-    pub fn respond(&self, input: ArrayView2<f64>) -> Result<Array2<f64>, StageError> {
+    pub fn respond(&self, input: ArrayView2<f64>) -> Result<Array2<f64>, ridgebook_core::Error> {
         let Predictions { values, probabilities, .. } = self.read(self.fitted.scores(input)?);
         Ok(match probabilities {
             Some(probabilities) => probabilities,
@@ -170,7 +179,7 @@ impl Model {
         input: &Path,
         options: &ReadOptions,
         mut writer: CsvWriter<impl Write + Send>,
-        intervals: bool,
+        Extras { intervals, explanations }: Extras,
         progress: &dyn Progress,
     ) -> Result<Predicted, StageError> {
         let mut batches = self.encoder.read_batches(input, options)?;
@@ -179,9 +188,13 @@ impl Model {
         while ready.is_some() || next.is_some() {
             let predict = || {
                 let Some(Batch { x, cells, blanks }) = next else { return Ok(None) };
-                let found =
-                    self.predict(self.input(x.view(), &blanks).view(), &blanks, intervals)?;
-                Ok::<_, StageError>(Some((cells, self.columns(&found, x.view()))))
+                let input = self.input(x.view(), &blanks);
+                let found = self.predict(input.view(), &blanks, intervals)?;
+                let mut columns = self.columns(&found, x.view());
+                if explanations {
+                    columns.extend(self.explained_columns(&self.explain(input.view(), progress)?));
+                }
+                Ok::<_, StageError>(Some((cells, columns)))
             };
             // Writing and reading use one core, so they run while another batch is predicted.
             let write_and_read = || {

@@ -92,6 +92,8 @@ struct RowCounts {
 
 /// Runs one stage on its data.
 pub fn run(stage: &Stage, data: &Dataset, context: &Context) -> Result<Outcome, StageError> {
+    // A misspelt name should not wait for the fit.
+    crate::explanation::pairs(stage, &data.encoder)?;
     let job = Job { stage, data, context };
     match stage.kind {
         Kind::Fit => fit::run(stage, data, context),

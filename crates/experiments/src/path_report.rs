@@ -4,7 +4,7 @@ use ridgebook_core::{Path, PathPoint};
 use ridgebook_data::OutputColumn;
 
 use crate::diagnostics::scores::score;
-use crate::diagnostics::{Effects, HEADLINE_TARGETS, assess};
+use crate::diagnostics::{HEADLINE_TARGETS, assess};
 use crate::error::StageError;
 use crate::evaluation::{Assessment, HeldOut};
 use crate::findings::Findings;
@@ -15,12 +15,10 @@ use crate::predictions::Predictions;
 use crate::remarks;
 use crate::settings::Select;
 
-/// With `effects` come the diagnostics. `line` gives a target's line at a step of its path, if the
-/// stage reports one.
+/// `line` gives a target's line at a step of its path, if the stage reports one.
 pub fn report(
     fitted: &Fitted,
     findings: &mut Findings,
-    effects: Option<&Effects>,
     line: impl Fn(usize, usize) -> Option<Line>,
 ) -> Result<Targets, StageError> {
     add_path_table(findings, fitted)?;
@@ -28,8 +26,7 @@ pub fn report(
         .notes
         .extend(remarks::on_lambda(fitted).into_iter().chain(remarks::on_the_error(fitted)));
     let judged = fitted.trained.judge()?;
-    let effects = effects.map(Effects::by_target).transpose()?.unwrap_or_default();
-    let assessed = assess(&fitted.trained, judged.as_ref(), findings, effects)?;
+    let assessed = assess(&fitted.trained, judged.as_ref(), findings)?;
     let test = judged.as_ref().filter(|judged| judged.on == HeldOut::Test).map(|test| &test.model);
     let target =
         |(index, assessment)| target(fitted, index, assessment, test, |step| line(index, step));

@@ -30,6 +30,8 @@ pub struct Stage {
     pub transform: Transform,
     pub query: Option<Query>,
     pub query_from: Option<Query>,
+    /// Pairs of features whose effects are drawn together.
+    pub interactions: Vec<[String; 2]>,
 }
 
 impl Stage {
@@ -54,6 +56,7 @@ impl Stage {
             transform: Transform::Auto,
             query: None,
             query_from: None,
+            interactions: Vec::new(),
         }
     }
 

@@ -11,6 +11,7 @@ use crate::baseline::{LinearBaseline, constant};
 use crate::calibrate::calibrate;
 use crate::error::StageError;
 use crate::evaluation::HeldOut;
+use crate::explanation::{Refit, background};
 use crate::fitted_model::{FittedModel, Input};
 use crate::folds::CrossValidation;
 use crate::model::Model;
@@ -53,6 +54,8 @@ pub struct Trained<'a> {
     pub left_out: Option<LeftOut>,
     pub linear: Option<LinearBaseline>,
     pub saw_test_rows: bool,
+    /// Without it, only test rows or folds can say which features matter.
+    pub refit: Option<Refit<'a>>,
 }
 
 /// Rows that judge a model, and what it predicts for them.
@@ -78,8 +81,20 @@ impl<'a> Trained<'a> {
     ) -> Result<Self, StageError> {
         let calibration = calibrate(stage, data, &training)?;
         let Training { fitted, precisions, left_out, linear, saw_test_rows } = training;
-        let model = Model { encoder: data.encoder.clone(), fitted, calibration };
-        Ok(Self { stage, data, context, model, precisions, left_out, linear, saw_test_rows })
+        let mut model =
+            Model { encoder: data.encoder.clone(), fitted, calibration, background: None };
+        model.background = Some(background(&model, data, context.seed)?);
+        Ok(Self {
+            stage,
+            data,
+            context,
+            model,
+            precisions,
+            left_out,
+            linear,
+            saw_test_rows,
+            refit: None,
+        })
     }
 
     /// The training rows as the model takes them.

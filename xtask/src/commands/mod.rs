@@ -6,6 +6,7 @@ mod changelog;
 mod diff;
 mod init;
 mod predict;
+mod read_flags;
 mod reproduce;
 mod review;
 mod status;
@@ -41,8 +42,8 @@ enum Command {
     Diff(diff::Diff),
     /// Recompute the stages on LAPACK, against the same snapshots
     Verify(verify::Verify),
-    /// Apply a stage's fitted model to new rows
-    Predict(predict::Predict),
+    /// Apply a stage's fitted model, or a model file, to new rows
+    Predict(Box<predict::Predict>),
     /// Write a config for a data file
     Init(Box<init::Init>),
     /// Print what each release changed, with the steps to upgrade a study
@@ -79,7 +80,7 @@ impl Cli {
             Command::Status => status::run(&study()?),
             Command::Diff(command) => command.run(&study()?),
             Command::Verify(command) => command.run(&study()?),
-            Command::Predict(command) => command.run(&study()?),
+            Command::Predict(command) => command.run(config),
             Command::Init(command) => command.run(config),
             Command::Changelog => Ok(changelog::run()),
         }

@@ -94,6 +94,9 @@ pub const KEYS: &[Key] = &[
         .only(|kind| kind == Kind::Vote),
     stage("query_from", |e| Ok(Edit::new(values::query(e)?, |stage, at| stage.query_from = Some(at))))
         .only(|kind| kind == Kind::Vote),
+    stage("interactions", |e| Ok(Edit::new(values::pairs(e)?, |stage, all| stage.interactions = all)))
+        .only(|kind| matches!(kind, Kind::Fit | Kind::Ridge | Kind::Sweep))
+        .unrecorded(),
 
     key("from", Section::Range),
     key("to", Section::Range),
@@ -120,7 +123,7 @@ pub fn is_recorded(setting: &str) -> bool {
 
 /// Whether a setting, which may be prefixed likewise, changes no prediction.
 pub fn is_cosmetic(setting: &str) -> bool {
-    matches!(setting.rsplit('.').next(), Some("figures" | "labels"))
+    matches!(setting.rsplit('.').next(), Some("figures" | "interactions" | "labels"))
 }
 
 pub fn has_kernel(kind: Kind) -> bool {

@@ -11,3 +11,5 @@ pub const FOLDS: usize = ridgebook_data::limits::MAX_FOLDS;
 pub const REPEATS: usize = 100;
 pub const CENTERS: usize = 50_000;
 pub const DEGREE: u32 = 20;
+/// Each pair is a figure.
+pub const INTERACTIONS: usize = 12;

@@ -150,3 +150,10 @@ pub fn query(entry: &Entry) -> Checked<Query> {
         entry.some(usize::MAX, Entry::cell).map(Query::InOrder)
     }
 }
+
+pub fn pairs(entry: &Entry) -> Checked<Vec<[String; 2]>> {
+    entry.some(limits::INTERACTIONS, |pair| {
+        let wrong = |_| entry.expected("pairs of features, such as [[\"bmi\", \"smoker\"]]");
+        pair.texts()?.try_into().map_err(wrong)
+    })
+}

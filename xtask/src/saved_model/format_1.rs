@@ -17,6 +17,7 @@ pub fn read(payload: &[u8]) -> postcard::Result<ModelFile> {
     let features = features.into_iter().map(Feature::migrate).collect();
     let (predictor, intervals) = (predictor.migrate(), intervals.map(Intervals::migrate));
     Ok(ModelFile {
+        background: None,
         settings,
         files,
         encoder: data::Encoder { features, target: target.migrate(), missing },

@@ -15,4 +15,7 @@ pub struct ModelFile {
     pub model: ridgebook_core::stored::Model,
     #[serde(default)]
     pub calibration: Option<ridgebook_core::stored::Calibration>,
+    /// The rows to explain predictions against.
+    #[serde(default)]
+    pub background: Option<ridgebook_core::stored::Matrix>,
 }

@@ -6,13 +6,13 @@ mod format_2;
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
-use ridgebook_core::stored::Calibration;
+use ridgebook_core::stored::{Calibration, Matrix};
 use ridgebook_data::Encoder;
 use ridgebook_experiments::Model;
 
 use self::format_2::ModelFile;
 use crate::cache::{Inputs, Reason};
-use crate::config::is_cosmetic;
+use crate::config::{Settings, is_cosmetic};
 use crate::storage::sealed::{Format, Unreadable};
 
 const FORMAT: Format = Format { kind: "model", version: 2 };
@@ -23,22 +23,30 @@ pub struct SavedModel {
     origin: Inputs,
 }
 
-pub fn save(Model { encoder, fitted, calibration }: Model, origin: &Inputs) -> Result<Vec<u8>> {
+pub fn save(
+    Model { encoder, fitted, calibration, background }: Model,
+    origin: &Inputs,
+) -> Result<Vec<u8>> {
     let Inputs { settings, files } = origin.clone();
     let (encoder, model) = (encoder.into(), (&fitted).into());
     // A model can be as large as its data, so no more than two copies exist at a time.
     drop(fitted);
-    let file =
-        ModelFile { settings, files, encoder, model, calibration: Some((&calibration).into()) };
+    let file = ModelFile {
+        settings,
+        files,
+        encoder,
+        model,
+        calibration: Some((&calibration).into()),
+        background: background.as_ref().map(Matrix::of_array),
+    };
     let payload = rmp_serde::to_vec_named(&file)?;
     Ok(FORMAT.seal(payload))
 }
 
 impl SavedModel {
-    /// Opens the `bytes` of the file at `path`, which the command `refit` writes anew.
-    pub fn open(bytes: &[u8], path: &Path, refit: &str) -> Result<Self> {
-        let remedy = format!("`{refit}` writes it again");
-        Self::decode(bytes).map_err(|fault| anyhow!(fault.explain(path, &remedy)))
+    /// Opens the `bytes` of the file at `path`, for whose damage there is this `remedy`.
+    pub fn open(bytes: &[u8], path: &Path, remedy: &str) -> Result<Self> {
+        Self::decode(bytes).map_err(|fault| anyhow!(fault.explain(path, remedy)))
     }
 
     fn decode(bytes: &[u8]) -> Result<Self, Unreadable> {
@@ -46,15 +54,23 @@ impl SavedModel {
             Unreadable::Damaged(error.to_string())
         }
         let is_format_1 = bytes.starts_with(format!("{}\n", FORMAT_1.title()).as_bytes());
-        let ModelFile { settings, files, encoder, model, calibration } = match is_format_1 {
-            true => format_1::read(FORMAT_1.open(bytes)?).map_err(damaged)?,
-            false => rmp_serde::from_slice(FORMAT.open(bytes)?).map_err(damaged)?,
-        };
+        let ModelFile { settings, files, encoder, model, calibration, background } =
+            match is_format_1 {
+                true => format_1::read(FORMAT_1.open(bytes)?).map_err(damaged)?,
+                false => rmp_serde::from_slice(FORMAT.open(bytes)?).map_err(damaged)?,
+            };
         let encoder = Encoder::from(encoder);
         let calibration = calibration.unwrap_or_else(|| Calibration::within(&model));
         let calibration = calibration.live(encoder.target.width()).map_err(damaged)?;
-        let model = Model { encoder, fitted: model.try_into().map_err(damaged)?, calibration };
+        let background = background.map(Matrix::array).transpose().map_err(damaged)?;
+        let model =
+            Model { encoder, fitted: model.try_into().map_err(damaged)?, calibration, background };
         Ok(Self { model, origin: Inputs { settings, files } })
+    }
+
+    /// The settings that the model was fitted under, each as TOML.
+    pub fn settings(&self) -> &Settings {
+        &self.origin.settings
     }
 
     /// What has changed since the model was fitted. A new release of the program is no such change.

@@ -6,6 +6,7 @@ mod claims;
 mod config;
 mod diff;
 mod evidence;
+mod explain;
 mod faults;
 #[cfg(target_os = "linux")]
 mod file_systems;

@@ -41,6 +41,17 @@ fn stored_models_predict_as_they_did() {
 }
 
 #[test]
+fn a_stored_model_predicts_by_itself_and_explains_once_it_is_fitted_again() {
+    let project = stored("format-2");
+    let in_study = project.run("predict line new.csv").exits(0).out;
+    assert_eq!(project.run("predict out/line/model.bin new.csv").exits(0).out, in_study);
+    project.run("predict line new.csv --explain").exits(2).complains(&["reproduce line"]);
+    project.remove("out");
+    project.run("reproduce line");
+    project.run("predict line new.csv --explain").exits(0).says(&["base"]);
+}
+
+#[test]
 fn a_damaged_snapshot_gets_a_message_and_accept_replaces_it() {
     let project = Project::tuned().accepted();
     let whole = project.read("snapshots/fit.snap");

@@ -6,7 +6,7 @@
 
 use ndarray::{Array2, ArrayView1, Axis};
 
-use super::{Sample, ranks};
+use super::{RowSample, ranks};
 use crate::estimator::FeatureColumns;
 
 /// The rows of a background. A wide table gets fewer, since each costs more to explain against.
@@ -15,7 +15,7 @@ const CELLS: usize = 6400;
 /// The rows that there are to choose from, for each that is chosen.
 const CHOICE: usize = 32;
 
-impl Sample<'_> {
+impl RowSample<'_> {
     /// Up to 64 rows against which to explain predictions. They match the table in each feature,
     /// and in the `target`, which has a value for each row of the table.
     pub fn background(&self, features: &[FeatureColumns], target: ArrayView1<f64>) -> Array2<f64> {

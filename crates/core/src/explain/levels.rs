@@ -3,12 +3,13 @@
 //! Levels have no order, so each is reached from the commoner level whose rows are most like its
 //! own in the other features. The rows of those two take the step.
 
-use super::Sample;
+use super::RowSample;
 use super::local_effects::{Route, Step, shares};
 use crate::estimator::FeatureColumns;
 
 /// A level's likeness to others is judged by so many of its rows, and against so many levels.
 const COMPARED: usize = 32;
+/// A level has at least these rows, or fewer where there are over a hundred levels.
 const FEWEST_ROWS: usize = 4;
 
 #[derive(Clone, Default)]
@@ -19,13 +20,14 @@ struct Level {
 
 /// The route through the levels of `features[own]`, whose steps take about `rows` rows in all.
 pub(super) fn route(
-    sample: &Sample,
+    sample: &RowSample,
     features: &[FeatureColumns],
     own: usize,
     rows: usize,
 ) -> Route {
     let count = features[own].columns.len().max(2);
-    let per_level = (rows / (2 * (count - 1))).max(FEWEST_ROWS);
+    let per_level =
+        (rows / (2 * (count - 1))).max((100 * FEWEST_ROWS / count).clamp(1, FEWEST_ROWS));
     let levels = gather(sample, &features[own], count, per_level.max(COMPARED));
     let (nodes, levels): (Vec<f64>, Vec<Level>) = (levels.into_iter().enumerate())
         .filter(|(_, level)| !level.rows.is_empty())
@@ -55,7 +57,7 @@ pub(super) fn route(
 }
 
 /// Each level's weight, and up to `most` of its rows.
-fn gather(sample: &Sample, feature: &FeatureColumns, count: usize, most: usize) -> Vec<Level> {
+fn gather(sample: &RowSample, feature: &FeatureColumns, count: usize, most: usize) -> Vec<Level> {
     // A rare level may have no sampled row, so the rest of the table follows the sample.
     let mut is_left = vec![sample.is_whole; sample.x.nrows()];
     sample.rows.iter().for_each(|&row| is_left[row] = false);
@@ -73,7 +75,7 @@ fn gather(sample: &Sample, feature: &FeatureColumns, count: usize, most: usize) 
 
 /// Each level's mean in the columns of the other features, with numbers standardised.
 fn centres(
-    sample: &Sample,
+    sample: &RowSample,
     features: &[FeatureColumns],
     own: usize,
     levels: &[Level],

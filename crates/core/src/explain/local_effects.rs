@@ -7,7 +7,7 @@
 
 use ndarray::{Array1, Array2, Axis};
 
-use super::{BlackBox, Sample, levels, set_value};
+use super::{BlackBox, RowSample, levels, set_value};
 use crate::error::Error;
 use crate::estimator::FeatureColumns;
 
@@ -50,7 +50,7 @@ impl BlackBox<'_> {
     /// number gets at most `steps` steps.
     pub fn local_effects(
         &self,
-        sample: &Sample,
+        sample: &RowSample,
         feature: usize,
         rows: usize,
         steps: usize,
@@ -100,7 +100,7 @@ impl BlackBox<'_> {
     /// For each of `count` sums, what its moves change: sums by outputs.
     fn changes(
         &self,
-        sample: &Sample,
+        sample: &RowSample,
         feature: &FeatureColumns,
         count: usize,
         moves: impl Iterator<Item = Move>,
@@ -135,12 +135,17 @@ fn centre(effects: &mut Array2<f64>, weights: &[f64]) {
 }
 
 /// Each of `rows` with its share of their weight.
-pub(super) fn shares(sample: &Sample, rows: &[usize]) -> impl Iterator<Item = (usize, f64)> {
+pub(super) fn shares(sample: &RowSample, rows: &[usize]) -> impl Iterator<Item = (usize, f64)> {
     let total = sample.weight_of(rows);
     rows.iter().map(move |&row| (row, sample.weight(row) / total))
 }
 
-fn along_a_number(sample: &Sample, feature: &FeatureColumns, rows: usize, steps: usize) -> Route {
+fn along_a_number(
+    sample: &RowSample,
+    feature: &FeatureColumns,
+    rows: usize,
+    steps: usize,
+) -> Route {
     let values = sample.rows.iter().map(|&row| (row, sample.value(feature, row)));
     let values: Vec<(usize, f64)> = values.filter(|(_, value)| !value.is_nan()).collect();
     let nodes = nodes_among(values.iter().map(|&(_, value)| value).collect(), steps);

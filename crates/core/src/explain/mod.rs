@@ -28,7 +28,7 @@ use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1};
 
 pub use self::local_effects::LocalEffects;
 pub use self::near_copies::NearCopies;
-pub use self::sample::Sample;
+pub use self::sample::RowSample;
 pub use self::shapley::Shapley;
 pub use self::slopes::SLOPE_STEP;
 use crate::error::Error;
@@ -121,7 +121,7 @@ impl<'a> BlackBox<'a> {
 
 /// A feature's value in a row: a number, the index of a level, or NaN for a blank. A level that
 /// has no column is a blank too.
-pub fn value_of(feature: &FeatureColumns, row: ArrayView1<f64>) -> f64 {
+fn value_of(feature: &FeatureColumns, row: ArrayView1<f64>) -> f64 {
     let (start, columns) = (feature.columns.start, feature.columns.clone());
     match (feature.is_indicator, columns.len()) {
         (false, _) => row[start],

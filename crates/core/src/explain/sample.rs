@@ -12,7 +12,7 @@ const MOST_ROWS: usize = 5000;
 
 /// A table, and up to 5,000 of its rows in random order, so that any first few are a sample too.
 #[derive(Debug, Clone)]
-pub struct Sample<'a> {
+pub struct RowSample<'a> {
     pub(super) x: ArrayView2<'a, f64>,
     weights: Option<&'a [f64]>,
     pub(super) rows: Vec<usize>,
@@ -21,7 +21,7 @@ pub struct Sample<'a> {
     seed: u64,
 }
 
-impl<'a> Sample<'a> {
+impl<'a> RowSample<'a> {
     /// Draws from the rows of `x`, whose `weights` are positive.
     pub fn new(
         x: ArrayView2<'a, f64>,
@@ -35,6 +35,13 @@ impl<'a> Sample<'a> {
         Ok(Self { x, weights, rows, is_whole: true, seed })
     }
 
+    /// Another draw from the table, of at most `count` rows.
+    #[must_use]
+    pub fn redrawn(&self, count: usize) -> Self {
+        let rows = Stream::new(self.seed, Purpose::Effects).choose(self.x.nrows(), count.max(1));
+        Self { rows, is_whole: true, ..*self }
+    }
+
     /// The sampled rows in which a feature has a `wanted` value, if there are any.
     pub fn with(&self, feature: &FeatureColumns, wanted: impl Fn(f64) -> bool) -> Option<Self> {
         let rows = self.rows.iter().copied().filter(|&row| wanted(self.value(feature, row)));
@@ -42,13 +49,13 @@ impl<'a> Sample<'a> {
         (!rows.is_empty()).then_some(Self { rows, is_whole: false, ..*self })
     }
 
-    /// A feature's value in each sampled row.
-    pub fn values(&self, feature: &FeatureColumns) -> Vec<f64> {
-        self.rows.iter().map(|&row| self.value(feature, row)).collect()
+    /// A feature's value in each of the first `count` sampled rows.
+    pub fn values(&self, feature: &FeatureColumns, count: usize) -> Vec<f64> {
+        self.first_rows(count).iter().map(|&row| self.value(feature, row)).collect()
     }
 
     /// The first `count` sampled rows, or all of them.
-    pub fn first(&self, count: usize) -> Array2<f64> {
+    pub(super) fn first(&self, count: usize) -> Array2<f64> {
         self.x.select(Axis(0), self.first_rows(count))
     }
 

@@ -3,7 +3,7 @@
 
 use ndarray::{Array3, ArrayView1, ArrayView2, ArrayViewMut1, Axis};
 
-use super::{BlackBox, Sample, copy_value};
+use super::{BlackBox, RowSample, copy_value};
 use crate::error::Error;
 
 impl BlackBox<'_> {
@@ -14,7 +14,7 @@ impl BlackBox<'_> {
     pub fn shuffled_losses(
         &self,
         x: ArrayView2<f64>,
-        donors: &Sample,
+        donors: &RowSample,
         sets: &[Vec<usize>],
         repeats: usize,
         losses: usize,
@@ -53,7 +53,7 @@ impl BlackBox<'_> {
     /// blocks are split further. The work then grows with the logarithm of their number.
     pub fn strongest_features(
         &self,
-        sample: &Sample,
+        sample: &RowSample,
         count: usize,
         rows: usize,
         resolution: &[f64],

@@ -2,7 +2,7 @@
 
 use ndarray::{Array1, Array2};
 
-use super::{BlackBox, Sample};
+use super::{BlackBox, RowSample, set_value};
 use crate::error::Error;
 
 /// Half the step of a difference quotient, in standard deviations of its feature. It leaves about
@@ -11,7 +11,7 @@ pub const SLOPE_STEP: f64 = 1e-4;
 
 impl BlackBox<'_> {
     /// The weighted mean of each output over the first `rows` of the sample.
-    pub fn mean(&self, sample: &Sample, rows: usize) -> Result<Array1<f64>, Error> {
+    pub fn mean(&self, sample: &RowSample, rows: usize) -> Result<Array1<f64>, Error> {
         self.check(sample.x)?;
         let (rows, mut sum) = (sample.first_rows(rows), Array1::zeros(self.outputs));
         self.ask(
@@ -22,13 +22,30 @@ impl BlackBox<'_> {
         Ok(sum / sample.weight_of(rows))
     }
 
+    /// The weighted mean of each output when every sampled row has one level of a category: levels by
+    /// outputs.
+    pub fn means_by_level(&self, sample: &RowSample, feature: usize) -> Result<Array2<f64>, Error> {
+        self.check(sample.x)?;
+        let feature = &self.features[feature];
+        let mut sums = Array2::zeros((feature.columns.len().max(2), self.outputs));
+        self.ask(
+            (0..sums.nrows()).flat_map(|level| sample.rows.iter().map(move |&row| (level, row))),
+            |&(level, row), mut moved| {
+                moved.assign(&sample.row(row));
+                set_value(feature, &mut moved, level as f64);
+            },
+            |(level, row), outputs| sums.row_mut(level).scaled_add(sample.weight(row), &outputs),
+        )?;
+        Ok(sums / sample.weight_of(&sample.rows))
+    }
+
     /// The weighted mean slope per unit of each of `columns`, over at most `rows` rows of the sample
     /// in which it is not blank: columns by outputs. `spreads` has each one's standard deviation.
     ///
     /// At a kink it is the mean of the slopes on either side.
     pub fn mean_slopes(
         &self,
-        sample: &Sample,
+        sample: &RowSample,
         columns: &[usize],
         spreads: &[f64],
         rows: usize,

@@ -183,7 +183,7 @@ impl From<BaseKernel> for kernel::Kernel {
 }
 
 impl Matrix {
-    pub(super) fn of_array(array: &Array2<f64>) -> Self {
+    pub fn of_array(array: &Array2<f64>) -> Self {
         Self::new(array.nrows(), array.ncols(), array)
     }
 
@@ -197,7 +197,7 @@ impl Matrix {
         Ok(values.iter().map(|&bytes| f64::from_le_bytes(bytes)).collect())
     }
 
-    pub(super) fn array(self) -> Result<Array2<f64>, Error> {
+    pub fn array(self) -> Result<Array2<f64>, Error> {
         let shape = (self.rows, self.columns);
         Ok(Array2::from_shape_vec(shape, self.values()?).expect("the length was checked"))
     }

@@ -1,7 +1,7 @@
 //! Explanations of functions whose answers are known.
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
-use ridgebook_core::explain::{BlackBox, NearCopies, Sample, numeric_features};
+use ridgebook_core::explain::{BlackBox, NearCopies, RowSample, numeric_features};
 use ridgebook_core::{
     Choice, Factorization, FeatureColumns, Kernel, Options, Problem, ScaledKernel, Silent,
     SolverChoice,
@@ -90,7 +90,7 @@ fn a_category_and_a_blank_each_get_one_shapley_value() {
 fn a_background_matches_the_table_better_than_chance() {
     let x = uniform(2000, 10, 3);
     let target = x.sum_axis(Axis(1));
-    let sample = Sample::new(x.view(), None, 0).unwrap();
+    let sample = RowSample::new(x.view(), None, 0).unwrap();
     let background = sample.background(&numeric_features(10), target.view());
     let misses = background.mean_axis(Axis(0)).unwrap() - x.mean_axis(Axis(0)).unwrap();
     let by_chance = (1.0 / 3.0 / background.nrows() as f64).sqrt();
@@ -106,7 +106,8 @@ fn local_effects_never_ask_about_a_row_far_from_the_data() {
     let model = black_box(numeric_features(2), |x| {
         x[0].powi(2) + x[1] - if (x[0] - x[1]).abs() > 0.2 { 1e6 } else { 0.0 }
     });
-    let found = model.local_effects(&Sample::new(x.view(), None, 0).unwrap(), 0, 400, 30).unwrap();
+    let found =
+        model.local_effects(&RowSample::new(x.view(), None, 0).unwrap(), 0, 400, 30).unwrap();
     assert!(found.nodes[0] < -0.95 && found.nodes[found.nodes.len() - 1] > 0.95);
     for (node, effect) in found.nodes.iter().zip(&found.effects) {
         assert!((effect - (node * node - 1.0 / 3.0)).abs() < 0.02, "{effect} at {node}");
@@ -125,7 +126,8 @@ fn a_level_is_compared_with_its_like_and_a_rare_one_is_found() {
         let level = x[2] + 2.0 * x[3];
         if (level - x[0]).abs() > 1.5 { 1e6 } else { 4.0 * x[2] - 3.0 * x[3] }
     });
-    let found = model.local_effects(&Sample::new(x.view(), None, 0).unwrap(), 1, 100, 0).unwrap();
+    let found =
+        model.local_effects(&RowSample::new(x.view(), None, 0).unwrap(), 1, 100, 0).unwrap();
     for (effect, expected) in found.effects.iter().zip([-1.0, 3.0, -4.0]) {
         assert!((effect - expected).abs() < 1e-4, "{found:?}");
     }
@@ -136,7 +138,7 @@ fn a_level_is_compared_with_its_like_and_a_rare_one_is_found() {
 fn a_blank_has_an_effect_of_its_own() {
     let x = Array2::from_shape_fn((40, 1), |(row, _)| [0.0, 2.0, f64::NAN, f64::NAN][row % 4]);
     let model = black_box(numeric_features(1), |x| if x[0].is_nan() { 9.0 } else { x[0] });
-    let sample = Sample::new(x.view(), None, 0).unwrap();
+    let sample = RowSample::new(x.view(), None, 0).unwrap();
     let found = model.local_effects(&sample, 0, 100, 10).unwrap();
     assert!(found.nodes[2].is_nan());
     assert!((&found.effects.column(0) - &ndarray::array![-5.0, -3.0, 4.0]).abs().sum() < 1e-12);
@@ -147,7 +149,7 @@ fn a_blank_has_an_effect_of_its_own() {
 fn a_mean_slope_is_weighted_and_survives_a_large_offset() {
     let x = ndarray::array![[1e9 + 1.0], [1e9 + 2.0]];
     let model = black_box(numeric_features(1), |x| (x[0] - 1e9).powi(3));
-    let sample = Sample::new(x.view(), Some(&[3.0, 1.0]), 0).unwrap();
+    let sample = RowSample::new(x.view(), Some(&[3.0, 1.0]), 0).unwrap();
     let slope = model.mean_slopes(&sample, &[0], &[0.5], 2).unwrap()[[0, 0]];
     assert!((slope - (0.75 * 3.0 + 0.25 * 12.0)).abs() < 1e-7, "{slope}");
 }
@@ -158,7 +160,7 @@ fn shuffling_adds_twice_the_variance_that_a_feature_explains() {
     let model = black_box(numeric_features(3), |x| 3.0 * x[0] + x[1]);
     let own = model.predict(test.view()).unwrap();
     let (sets, donors) =
-        ([vec![], vec![0], vec![2], vec![0, 1]], Sample::new(train.view(), None, 0));
+        ([vec![], vec![0], vec![2], vec![0, 1]], RowSample::new(train.view(), None, 0));
     let losses =
         model.shuffled_losses(test.view(), &donors.unwrap(), &sets, 4, 1, |row, found, mut sum| {
             sum[0] += (found[0] - own[[row, 0]]).powi(2);
@@ -174,7 +176,7 @@ fn a_few_strong_features_are_found_among_thousands() {
     let x = uniform(60, 3000, 7);
     let model = black_box(numeric_features(3000), |x| 9.0 * x[2900] + 3.0 * x[5] + x[1500].abs());
     let strongest =
-        model.strongest_features(&Sample::new(x.view(), None, 0).unwrap(), 16, 8, &[1e-6]);
+        model.strongest_features(&RowSample::new(x.view(), None, 0).unwrap(), 16, 8, &[1e-6]);
     assert_eq!(strongest.unwrap()[..3], [2900, 5, 1500]);
 }
 

@@ -2,7 +2,6 @@
 
 mod brute_force;
 mod calibration;
-mod effects;
 mod estimator;
 mod explain;
 mod hard_cases;

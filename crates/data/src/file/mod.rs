@@ -31,6 +31,7 @@ use columnar::Columnar;
 use layout::Layout;
 pub(crate) use pass::Pass;
 pub(crate) use separator::Separator;
+pub use source::STANDARD_INPUT;
 use source::{FileBytes, FileFormat};
 use text::EncodedText;
 use workbook::Workbook;

@@ -10,6 +10,9 @@ use polars::io::mmap::MmapBytesReader;
 use crate::error::{DataError, Result};
 use crate::limits::MAX_HELD_BYTES;
 
+/// The path that stands for standard input. Messages show it in place of a file's name.
+pub const STANDARD_INPUT: &str = "(standard input)";
+
 /// Reads and seeks.
 pub(super) type SeekableReader = Box<dyn MmapBytesReader>;
 
@@ -32,6 +35,9 @@ pub(super) enum FileFormat {
 
 impl FileBytes {
     pub fn of(path: &Path) -> Result<Self> {
+        if path.as_os_str() == STANDARD_INPUT {
+            return Ok(Self::Held(read_whole(std::io::stdin().lock())?));
+        }
         if path.metadata()?.is_file() {
             return Ok(Self::File(path.to_owned()));
         }

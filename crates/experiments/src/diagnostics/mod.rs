@@ -1,16 +1,14 @@
 //! What `diagnostics = true` adds for any model: scores beside the baselines, effects and the worst
 //! rows.
 
-mod class_scores;
+pub mod class_scores;
 mod coverage;
-mod effects;
 mod ranked;
 pub mod scores;
 mod tables;
 mod warnings;
 mod worst_rows;
 
-pub use self::effects::Effects;
 use self::ranked::Ranked;
 use self::scores::all_scores;
 pub use self::scores::evaluate;
@@ -19,8 +17,9 @@ use self::warnings::warnings;
 use self::worst_rows::worst_rows;
 use crate::error::StageError;
 use crate::evaluation::{
-    Assessment, BareEvaluation, Diagnostics, Effect, Evaluation, HeldOut, Prediction, WorstRow,
+    Assessment, BareEvaluation, Diagnostics, Evaluation, HeldOut, Prediction, WorstRow,
 };
+use crate::explanation::{Explanation, explain};
 use crate::findings::Findings;
 use crate::folds::CrossValidation;
 use crate::kind::Kind;
@@ -40,10 +39,10 @@ pub fn assess(
     trained: &Trained,
     judged: Option<&Judged>,
     findings: &mut Findings,
-    effects: Vec<Vec<Effect>>,
 ) -> Result<Vec<Assessment>, StageError> {
-    let mut effects = effects.into_iter();
-    let diagnosed = judged.filter(|_| trained.context.diagnostics);
+    let diagnosed = judged.filter(|judged| trained.context.diagnostics && judged.linear.is_some());
+    let mut explanations =
+        diagnosed.map(|_| explain(trained, findings)).transpose()?.into_iter().flatten();
     let mut worst = diagnosed.into_iter().flat_map(|judged| worst_rows(trained, judged));
     let assess = |index| {
         let evaluation = judged.and_then(|judged| evaluation(trained, judged, index));
@@ -53,9 +52,8 @@ pub fn assess(
             model: all_scores(rows, model, index, trained.precisions[index]),
             constant: all_scores(rows, constant, index, trained.precisions[index]),
         });
-        let effects = effects.next().unwrap_or_default();
-        let diagnostics = (diagnosed.filter(|_| evaluation.is_some())).map(|judged| {
-            diagnose(trained, judged, index, effects, worst.next().unwrap_or_default())
+        let diagnostics = diagnosed.zip(explanations.next()).map(|(judged, explanation)| {
+            diagnose(trained, judged, index, explanation, worst.next().unwrap_or_default())
         });
         Assessment { name: trained.target_name(index).to_owned(), evaluation, bare, diagnostics }
     };
@@ -114,7 +112,7 @@ fn diagnose(
     trained: &Trained,
     judged: &Judged,
     target: usize,
-    effects: Vec<Effect>,
+    explanation: Explanation,
     [worst_rows, hardest]: [Vec<WorstRow>; 2],
 ) -> Diagnostics {
     let Judged { rows, model, .. } = judged;
@@ -133,7 +131,7 @@ fn diagnose(
     Diagnostics {
         response: Response::of(&trained.data.encoder.target, target),
         held_out: shown.into_iter().map(prediction).collect(),
-        effects,
+        explanation,
         worst_rows,
         hardest,
         curves: drawn.filter_map(|class| Some(Ranked::new(rows, model, class)?.curves())).collect(),

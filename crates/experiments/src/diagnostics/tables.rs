@@ -1,9 +1,9 @@
-//! The test predictions, the effect curves and the worst rows, as CSV files.
+//! The test predictions and the worst rows, as CSV files.
 
 use ridgebook_data::{CsvWriter, OutputColumn};
 
 use crate::error::StageError;
-use crate::evaluation::{Diagnostics, Effect};
+use crate::evaluation::Diagnostics;
 use crate::findings::{CsvFile, Findings};
 use crate::folds::CrossValidation;
 use crate::predictions::Predictions;
@@ -36,29 +36,6 @@ pub fn add_tables(
 ) -> Result<(), StageError> {
     let named =
         || (0..).map(|target| trained.target_name(target)).take(diagnostics.len()).zip(diagnostics);
-    let mut points = Vec::new();
-    for (name, diagnostics) in named() {
-        for Effect { position, axis, curves, .. } in &diagnostics.effects {
-            let feature = &trained.data.encoder.features[*position];
-            for (layer, curve) in curves.iter().enumerate() {
-                // The one curve of two classes is that of the second.
-                let of = trained
-                    .classes()
-                    .map_or(name, |names| &names[layer + names.len() - curves.len()]);
-                points.extend(
-                    axis.nodes.iter().zip(curve).map(|(&node, &mean)| (of, feature, node, mean)),
-                );
-            }
-        }
-    }
-    let columns = vec![
-        OutputColumn::text("target", points.iter().map(|point| point.0)),
-        OutputColumn::text("feature", points.iter().map(|point| point.1.name.as_str())),
-        OutputColumn::text("value", points.iter().map(|point| point.1.format(point.2))),
-        OutputColumn::numbers("mean_prediction", points.iter().map(|point| point.3)),
-    ];
-    findings.table("effects.csv", points.len(), columns)?;
-
     let rows: Vec<_> = named()
         .flat_map(|(name, found)| found.hardest.iter().map(move |row| (name, row)))
         .collect();

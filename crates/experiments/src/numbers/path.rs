@@ -47,7 +47,7 @@ impl Step {
         !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
     }
 
-    pub(super) fn standard_error_of(name: &str) -> String {
+    pub(crate) fn standard_error_of(name: &str) -> String {
         format!("{name}_se")
     }
 }

@@ -21,6 +21,6 @@ pub struct BestFit {
 pub(crate) fn run(stage: &Stage, data: &Dataset, context: &Context) -> Result<Outcome, StageError> {
     let (trained, mut findings) = train(stage, data, context)?;
     let judged = trained.judge()?;
-    let targets = Targets(assess(&trained, judged.as_ref(), &mut findings, Vec::new())?);
+    let targets = Targets(assess(&trained, judged.as_ref(), &mut findings)?);
     Ok(Outcome::new(BestFit { targets }, StageResult::Fit, trained, findings))
 }

@@ -4,7 +4,6 @@ use ridgebook_core::{Kernel, Moments, Params, Path, PathPoint};
 use ridgebook_data::{Dataset, OutputColumn};
 use serde::Serialize;
 
-use crate::diagnostics::Effects;
 use crate::error::StageError;
 use crate::findings::{Findings, StageReport};
 use crate::fitted::{Fitted, observations};
@@ -59,9 +58,8 @@ impl StageReport for Ridge {
         let moments = Moments::of(train.x.view(), train.weights.as_deref());
         let lines: Vec<Vec<Line>> =
             paths.iter().map(|path| lines(fitted, path, &moments)).collect::<Result<_, _>>()?;
-        let effects = fitted.context.diagnostics.then(|| Effects::new(fitted)).transpose()?;
         let line = |target: usize, step: usize| Some(lines[target][step].clone());
-        let targets = path_report::report(fitted, findings, effects.as_ref(), line)?;
+        let targets = path_report::report(fitted, findings, line)?;
 
         let chosen = || {
             (0..paths.len()).flat_map(|target| {

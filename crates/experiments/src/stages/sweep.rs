@@ -5,7 +5,6 @@ use ridgebook_data::Dataset;
 use serde::Serialize;
 
 use crate::canvas::{Canvas, Framing, frame_lambdas};
-use crate::diagnostics::Effects;
 use crate::error::StageError;
 use crate::findings::{Findings, StageReport};
 use crate::fitted::{Fitted, observations};
@@ -76,15 +75,14 @@ impl StageReport for Sweep {
     }
 
     fn new(fitted: &Fitted, findings: &mut Findings) -> Result<Self, StageError> {
-        let effects = fitted.context.diagnostics.then(|| Effects::new(fitted)).transpose()?;
-        let framing = Framing { effects: effects.as_ref(), test_rows: true, ..Framing::default() };
+        let framing = Framing { test_rows: true, ..Framing::default() };
         let noise = Precision::FLOOR * fitted.factorization().rounding_scale();
         Ok(Self {
             // First, so that its work is over before the tables take their memory.
             picture: Canvas::new(fitted, framing)?
                 .map(|canvas| picture(fitted, canvas))
                 .transpose()?,
-            targets: path_report::report(fitted, findings, effects.as_ref(), |_, _| None)?,
+            targets: path_report::report(fitted, findings, |_, _| None)?,
             eigenvalues: fitted
                 .fit
                 .eigenvalues

@@ -1,11 +1,12 @@
 //! One prediction as the signed sum of the training rows' votes.
 
 use ndarray::{Array2, Axis};
-use ridgebook_data::{Feature, FeatureKind, OutputColumn};
+use ridgebook_data::{Feature, OutputColumn};
 use serde::Serialize;
 
 use crate::canvas::{Canvas, FRAMES, Framing};
 use crate::error::StageError;
+use crate::explanation::{ByFeature, Influence, cell};
 use crate::findings::{Chosen, Findings, StageReport};
 use crate::fitted::Fitted;
 use crate::numbers::{Datum, Measure, Real};
@@ -25,6 +26,10 @@ pub struct Vote {
     pub intercept: Real,
     pub other_votes: Real,
     pub selected: Chosen,
+    /// Absent from the frames, and where the features are too many.
+    pub explanation: Option<ByFeature>,
+    /// At most 10, the largest weight in size first.
+    pub influential: Vec<Influence>,
     /// At most 14, the largest in size first.
     pub strongest: Vec<Voter>,
     /// The query's place in the picture's view: across, and up.
@@ -97,19 +102,15 @@ impl Vote {
             .collect();
         let (score, intercept) = (scores[layer], predictor.intercepts()[layer]);
         let rest = score - intercept - strongest.iter().map(|voter| voter.vote.value).sum::<f64>();
-        let cell = |feature: &Feature| match feature.kind {
-            FeatureKind::Number => {
-                Datum::Number(Real::plain(feature.get(query), 1e-12 * feature.std_dev))
-            }
-            _ => Datum::Text(feature.format(feature.get(query))),
-        };
         Ok(Self {
             query_score: precision.linear(score),
             query_class: class.zip(fitted.classes()).map(|(class, names)| names[class].clone()),
-            query: fitted.data.encoder.features.iter().map(cell).collect(),
+            query: fitted.data.encoder.features.iter().map(|one| cell(one, query)).collect(),
             intercept: precision.linear(intercept),
             other_votes: precision.linear(rest),
             selected: Chosen::of(fitted),
+            explanation: None,
+            influential: Vec::new(),
             strongest,
             place: canvas.map_or((0.0, 0.0), |canvas| canvas.place(query)),
             picture: None,
@@ -148,6 +149,13 @@ impl StageReport for Vote {
         if encoder.extrapolated(&query) {
             findings.notes.push("The query lies outside the training range.".to_owned());
         }
+        let explanation = ByFeature::new(fitted, &query)?;
+        if explanation.is_none() {
+            let note =
+                "With so many features, only `predict --explain` splits a prediction among them.";
+            findings.notes.push(note.to_owned());
+        }
+        let influential = Influence::largest(fitted, &query, findings)?;
         let picture = |canvas: Canvas| -> Result<_, StageError> {
             let way = from.iter().flat_map(|from| {
                 (0..FRAMES).map(|frame| between(&encoder.features, from, &query, frame))
@@ -157,7 +165,7 @@ impl StageReport for Vote {
                 .collect::<Result<_, _>>()?;
             Ok(VotePicture { field: canvas.selected_field()?, view: canvas.view, frames })
         };
-        Ok(Self { picture: canvas.map(picture).transpose()?, ..vote })
+        Ok(Self { picture: canvas.map(picture).transpose()?, explanation, influential, ..vote })
     }
 }
 

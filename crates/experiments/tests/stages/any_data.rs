@@ -109,7 +109,8 @@ fn a_stage_gives_finite_results_or_names_a_key() {
             }
             Ok(outcome) => {
                 let text = format!("{:?}", (&outcome.result, &outcome.model));
-                prop_assert!(!text.contains("NaN") && !text.contains("inf"));
+                let mut words = text.split(|c: char| !c.is_alphabetic());
+                prop_assert!(!words.any(|word| word == "NaN" || word == "inf"));
                 prop_assert_eq!(outcome.numbers, run(&stage, &data, &context).unwrap().numbers);
             }
         }

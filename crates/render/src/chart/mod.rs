@@ -7,6 +7,7 @@ mod key;
 mod panel;
 mod plane;
 mod plot;
+mod rug;
 mod scale;
 mod sheet;
 mod ticks;
@@ -15,6 +16,7 @@ pub(crate) use fit::{FitPanel, NAMED_CLASSES, describe_view};
 pub(crate) use key::{KeyEntry, Swatch};
 pub(crate) use panel::Panel;
 pub(crate) use plot::{Pen, Plot};
+pub(crate) use rug::Rug;
 pub(crate) use scale::{Scale, extent};
 pub(crate) use sheet::{Sheet, record};
 

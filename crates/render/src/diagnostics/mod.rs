@@ -1,8 +1,11 @@
 //! Understanding a fit: its scores, its held-out predictions and each feature's effect.
 
+mod channels;
 mod confusion;
 mod effects;
 mod folds;
+pub(crate) mod importance;
+mod interactions;
 mod predictions;
 mod probabilities;
 mod scores;
@@ -34,7 +37,9 @@ pub(crate) fn write(
     scores::write(draft, evaluation, target.is_linear);
     probabilities::write(draft, evaluation.on, found);
     folds::write(draft, target, evaluation);
-    effects::write(draft, target, found);
+    for write in [importance::write, effects::write, interactions::write] {
+        write(draft, target, &found.explanation, &found.response);
+    }
     worst_rows::write(draft, found);
 }
 

@@ -36,7 +36,11 @@ fn opening(Assessment { name, evaluation, diagnostics: found, .. }: &Assessment)
         return format!("The model predicts {name}. `diagnostics = true` tells how well.");
     };
     let label = found.as_ref().map_or(name.as_str(), |found| diagnostics::label(&found.response));
-    diagnostics::in_plain_words(evaluation, label).join("\n")
+    let mut paragraphs = diagnostics::in_plain_words(evaluation, label).to_vec();
+    paragraphs.extend(
+        found.iter().flat_map(|found| diagnostics::importance::leading(&found.explanation)),
+    );
+    paragraphs.join("\n")
 }
 
 fn overview(draft: &mut Draft, targets: &[Assessment]) {

@@ -8,6 +8,7 @@ mod ridge;
 mod shrink;
 mod sweep;
 mod vote;
+mod vote_features;
 
 use ridgebook_experiments::numbers::{Real, Unit};
 use ridgebook_experiments::stages::StageResult;

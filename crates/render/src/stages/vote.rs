@@ -1,37 +1,52 @@
 //! One prediction as the sum of the training rows' votes.
 
+use ridgebook_experiments::numbers::Datum;
 use ridgebook_experiments::stages::vote::{Vote, VotePicture};
 use ridgebook_experiments::view::Point;
 
+use super::vote_features;
 use crate::canvas::{Drawing, Marker, Shape, colour};
 use crate::chart::{FitPanel, KeyEntry, Panel, Pen, Plot, Scale, describe_view, page, record};
 use crate::draft::Draft;
-use crate::format::{counted, signed, significant};
+use crate::format::{counted, listed, signed, significant};
 use crate::section::{Caption, TextTable};
 
 /// A row may vote against its own class, so a vote's sign shares no colour with the classes.
 const RAISES: Pen = Pen::solid(colour::INDIGO).wide(3.0);
 const LOWERS: Pen = Pen::solid(colour::VIOLET).wide(3.0).dashed();
-const QUERY: Marker = Marker {
+pub(super) const QUERY: Marker = Marker {
     shape: Shape::Diamond,
     radius: 7.0,
     fill: colour::INK,
     rim: Some((colour::WHITE, 1.6)),
 };
+const NAMED: usize = 3;
+/// Votes that are so many times their sum do little but cancel.
+const CANCELLING: f64 = 10.0;
 
 pub(super) fn write(draft: &mut Draft, ballot: &Vote) {
-    let strongest: f64 = ballot.strongest.iter().map(|voter| voter.vote.value).sum();
-    let mut summary = format!(
-        "The fit's value at the query is {}. Of that, {} comes from the {} that weigh most",
-        significant(ballot.query_score.value, 4),
-        signed(strongest),
-        counted(ballot.strongest.len(), "row"),
-    );
-    if ballot.intercept.value != 0.0 {
-        summary += &format!(", {} from the intercept", signed(ballot.intercept.value));
+    let mut sentences = Vec::new();
+    sentences
+        .extend(ballot.query_class.iter().map(|class| format!("The query's class is {class}.")));
+    if let Some(found) = &ballot.explanation {
+        let what = match ballot.query_class {
+            Some(_) => format!("probability of class {}", found.of),
+            None => format!("predicted {}", found.of),
+        };
+        sentences.push(vote_features::sentence(found, &what));
+        vote_features::write(draft, found, &what);
     }
-    summary += &format!(" and {} from all other rows.", signed(ballot.other_votes.value));
-    draft.open("One prediction as a vote of the training rows", summary);
+    if !ballot.influential.is_empty() {
+        let lines = ballot.influential.iter().take(NAMED).map(|row| row.line.to_string());
+        let noun = if ballot.influential.len() == 1 { "line" } else { "lines" };
+        sentences.push(format!("Of the training rows, it leans most on {noun} {}.", listed(lines)));
+        draft.table(influential(ballot));
+    }
+    sentences.push(terms(ballot));
+    draft.open(
+        "One prediction, by its features and as a vote of the training rows",
+        sentences.join(" "),
+    );
 
     let Some(picture) = &ballot.picture else {
         let rows =
@@ -45,6 +60,51 @@ pub(super) fn write(draft: &mut Draft, ballot: &Vote) {
         describe_view(&picture.view)
     );
     draft.figure("vote", Caption::new("Who votes", text), || draw(ballot, picture));
+}
+
+fn influential(ballot: &Vote) -> TextTable {
+    let rows = ballot.influential.iter().map(|row| {
+        let observed = match &row.observed {
+            Datum::Number(real) => significant(real.value, 4),
+            Datum::Text(class) => class.clone(),
+        };
+        vec![row.line.to_string(), observed, signed(row.weight.value)]
+    });
+    let text = match ballot.query_class {
+        Some(_) => {
+            "A class's score is a weighted sum over the training rows, of +1 for its own \
+                    and −1 for the others."
+        }
+        None => {
+            "The prediction is a weighted sum of the training targets. If one of these were \
+                 higher by 1, it would move by that row's weight."
+        }
+    };
+    TextTable::new(
+        Caption::new("The rows that move it most", text),
+        ["Line", "Target", "Weight"],
+        rows,
+    )
+}
+
+/// A sentence or two on the score as a sum of kernel terms.
+fn terms(ballot: &Vote) -> String {
+    let (score, intercept) = (ballot.query_score.value, ballot.intercept.value);
+    let votes = || ballot.strongest.iter().map(|voter| voter.vote.value);
+    let mut text = format!(
+        "As a vote, its score of {} has {} from the {}",
+        significant(score, 4),
+        signed(votes().sum()),
+        counted(ballot.strongest.len(), "strongest voter"),
+    );
+    if intercept != 0.0 {
+        text += &format!(", {} from the intercept", signed(intercept));
+    }
+    text += &format!(" and {} from all other rows.", signed(ballot.other_votes.value));
+    if votes().any(|vote| vote.abs() > CANCELLING * score.abs().max(1.0)) {
+        text += " Votes so large cancel, and say little about their rows.";
+    }
+    text
 }
 
 /// One bar of the tally: its name, where it starts and where it ends.
@@ -118,7 +178,7 @@ fn draw(last: &Vote, VotePicture { view, field, frames }: &VotePicture) -> Drawi
     drawing.with_key(fit.key()).with_key(votes).with_note(view.held.as_deref())
 }
 
-fn side(vote: f64) -> Pen {
+pub(super) fn side(vote: f64) -> Pen {
     if vote > 0.0 { RAISES } else { LOWERS }
 }
 

@@ -48,7 +48,9 @@ impl Init {
         let memory = self.memory.as_ref().map_or(DEFAULT_MEMORY, |&(_, bytes)| bytes);
         let inspect = |spec: &DatasetSpec| {
             inspect(spec, memory).map_err(|error| {
-                anyhow!(error.message(|advice| format!("pass `{}`", keys::flags(advice))))
+                anyhow!(
+                    error.message(|advice| format!("pass `{}`", super::read_flags::flags(advice)))
+                )
             })
         };
         let found = inspect(&spec)?;

@@ -1,24 +1,23 @@
-//! `predict`: a stage's saved model, applied to new rows.
+//! `predict`: a saved model, applied to new rows.
+
+mod chosen;
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use ridgebook_data::CsvWriter;
-use ridgebook_experiments::Predicted;
+use anyhow::{Context, Result, anyhow, ensure};
+use ridgebook_data::{Advice, CsvWriter, STANDARD_INPUT};
+use ridgebook_experiments::{Extras, Predicted, StageError};
 
+use self::chosen::ChosenModel;
 use super::Exit;
-use crate::cache::{Cache, in_words};
-use crate::config::{StageConfig, Task, Variant};
-use crate::job::Job;
-use crate::names;
+use super::read_flags::{ReadFlags, flags};
+use crate::cache::Cache;
 use crate::publish::gallery;
-use crate::results::fit_name;
 use crate::run::model_file;
-use crate::saved_model::SavedModel;
 use crate::storage::atomic::{PendingFile, cannot_write};
-use crate::storage::{read_if_present, resolve};
+use crate::storage::resolve;
 use crate::study::Study;
 use crate::terminal::progress::Display;
 use crate::terminal::sink::Sink;
@@ -26,45 +25,64 @@ use crate::terminal::{counted, say, tell};
 
 #[derive(clap::Args)]
 pub struct Predict {
-    /// The stage whose model to use; STAGE.VARIANT for one of several
-    stage: String,
-    /// The rows to predict; columns are matched by name
+    /// The stage whose model to use; STAGE.VARIANT for one of several, or the path of a model.bin
+    model: String,
+    /// The rows to predict, or - for standard input; columns are matched by name
     input: PathBuf,
     /// The CSV file to write, or - for standard output
-    #[arg(long, short, value_name = "FILE")]
+    #[arg(long, short, value_name = "FILE", default_value = "-")]
     output: PathBuf,
     /// Leave out the 95% prediction intervals, which is faster
     #[arg(long)]
     no_intervals: bool,
+    /// Add `base` and `effect_FEATURE`, Shapley values that sum to each prediction
+    #[arg(long)]
+    explain: bool,
+    #[command(flatten)]
+    read: ReadFlags,
 }
 
 impl Predict {
-    pub fn run(self, study: &Study) -> Result<Exit> {
-        let (stage, variant) = self.fit(study)?;
+    pub fn run(self, config: Option<&Path>) -> Result<Exit> {
+        let (study, path) = (Study::open(config), Path::new(&self.model));
+        // No stage has a folder in its name, though a variant might be called `bin`.
+        let is_file = self.model.contains(std::path::is_separator)
+            || is_model_or_snapshot(path)
+            || self.model.ends_with(".bin") && study.is_err();
+        let (ChosenModel { model, options, refit }, study) = match study {
+            _ if is_file => (ChosenModel::of_file(path)?, study.ok()),
+            Ok(study) => (ChosenModel::of_stage(&self.model, &study)?, Some(study)),
+            Err(error) => return Err(error),
+        };
+        ensure!(
+            !self.explain || model.background.is_some(),
+            "the model is from a release that saved no rows to explain a prediction against; {refit}"
+        );
         let is_stdout = ["-", "/dev/stdout"].iter().any(|name| self.output.as_os_str() == *name);
         if !is_stdout {
-            self.check_output(study)?;
+            self.check_output(study.as_ref())?;
         }
-        let model = current_model(study, stage, variant)?.model;
-        let options = &study.config.datasets[&variant.dataset].spec.read;
+        let options = self.read.over(&options)?;
+        let input =
+            if self.input.as_os_str() == "-" { Path::new(STANDARD_INPUT) } else { &self.input };
         let predict = |file: &mut (dyn Write + Send), is_file: bool| {
-            let progress = Display::default().track(&self.stage);
+            let progress = Display::default().track(&self.model);
             let mut writer = BufWriter::new(Sink::new(file));
-            let intervals = !self.no_intervals;
+            let extras = Extras { intervals: !self.no_intervals, explanations: self.explain };
             // Only Excel needs the byte-order mark. It would confuse a program at the end of a pipe.
             let mut classes = model.encoder.target.classes().into_iter().flatten();
             let csv = match (is_file, classes.all(|name| name.is_ascii())) {
                 (true, true) => CsvWriter::new(&mut writer),
                 _ => CsvWriter::new(&mut writer).with_mark(is_file),
             };
-            let predicted = model.predict_file(&self.input, options, csv, intervals, &progress);
+            let predicted = model.predict_file(input, &options, csv, extras, &progress);
             let flushed = writer.flush();
             writer.get_mut().check().with_context(|| cannot_write(&self.output))?;
             if writer.get_ref().is_closed() {
                 return Ok(None);
             }
             flushed?;
-            anyhow::Ok(Some(predicted?))
+            anyhow::Ok(Some(predicted.map_err(with_flags)?))
         };
         let predicted = if is_stdout {
             predict(&mut io::stdout(), false)?
@@ -104,30 +122,7 @@ impl Predict {
         Ok(Exit::Matches)
     }
 
-    fn fit<'a>(&self, study: &'a Study) -> Result<(&'a StageConfig, &'a Variant)> {
-        let name = self.stage.split('.').next().unwrap_or_default();
-        let stage = &study.config.stages[study.config.stage_named(name)?];
-        ensure!(
-            matches!(stage.task, Task::Fit(_)),
-            "{name} is a `{}` stage, which saves no model; name a stage that fits one",
-            stage.task.name()
-        );
-        let fits: Vec<_> =
-            stage.variants.iter().map(|variant| fit_name(name, variant.name.as_deref())).collect();
-        match fits.iter().position(|fit| *fit == self.stage) {
-            Some(index) => Ok((stage, &stage.variants[index])),
-            None if self.stage == name => {
-                bail!("{name} compares variants; choose from `{}`", fits.join("`, `"))
-            }
-            None => bail!(
-                "no model is called `{}`; {}",
-                self.stage,
-                names::suggest(&self.stage, fits.iter().map(String::as_str))
-            ),
-        }
-    }
-
-    fn check_output(&self, study: &Study) -> Result<()> {
+    fn check_output(&self, study: Option<&Study>) -> Result<()> {
         let (output, place) = (self.output.display(), resolve(&self.output));
         ensure!(
             resolve(&self.input) != place,
@@ -138,7 +133,7 @@ impl Predict {
             "predictions are written as CSV, which a spreadsheet opens; end {output} in .csv"
         );
         ensure!(
-            !is_part_of(study, &place)?,
+            !study.map_or(Ok(false), |study| is_part_of(study, &place))?,
             "{output} is part of the study; name another file with --output"
         );
         ensure!(
@@ -147,6 +142,15 @@ impl Predict {
         );
         Ok(())
     }
+}
+
+/// Advises a flag where there is one, which needs no study and no new fit.
+fn with_flags(error: StageError) -> anyhow::Error {
+    let StageError::Data(error) = error else { return error.into() };
+    anyhow!(error.message(|advice: &Advice| match ReadFlags::KEYS.contains(&advice.key) {
+        true => format!("pass `{}`", flags(advice)),
+        false => format!("fit the model with `{advice}`"),
+    }))
 }
 
 /// Whether the study reads this file or the program writes it. `place` is resolved.
@@ -175,23 +179,4 @@ fn is_model_or_snapshot(path: &Path) -> bool {
     }
     let start = String::from_utf8_lossy(&start);
     start.starts_with("ridgebook model, format") || start.contains("ridgebook snapshot, format")
-}
-
-fn current_model(study: &Study, stage: &StageConfig, variant: &Variant) -> Result<SavedModel> {
-    let (name, cache) = (stage.name.as_str(), Cache::open(study)?);
-    let (file, refit) =
-        (model_file(name, variant.name.as_deref()), study.command("reproduce", [name]));
-    let path = study.out.join(&file);
-    let Some(bytes) = read_if_present(&path)? else {
-        bail!("{name} has no fitted model yet; run `{refit}` first");
-    };
-    let saved = SavedModel::open(&bytes, &path, &refit)?;
-    let reasons = saved.outdated_by(&cache.inputs_of(Job::of_variant(stage, variant)));
-    ensure!(
-        // Up to release 0.2.0, the model of a variant noted the inputs of its whole stage.
-        reasons.is_empty() || saved.outdated_by(&cache.inputs(stage)).is_empty(),
-        "the model of {name} is stale: {}; run `{refit}` first",
-        in_words(&reasons)
-    );
-    Ok(saved)
 }
