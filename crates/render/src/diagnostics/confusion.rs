@@ -3,6 +3,7 @@
 use ridgebook_experiments::evaluation::HeldOut;
 use ridgebook_experiments::numbers::Named;
 
+use super::verdict::adjective;
 use crate::canvas::{Drawing, Rect, Text, colour};
 use crate::chart::{KeyEntry, Panel, Scale, Swatch, page, record};
 use crate::draft::Draft;
@@ -59,7 +60,7 @@ fn draw(on: HeldOut, label: &str, counts: &Named<Vec<usize>>) -> Drawing {
     let shade = |share: f64| colour::BLUE.tint(0.04 + 0.96 * share);
     let marks = record(|sheet| {
         let plot = panel.axes(sheet);
-        plot.title(&format!("{} predictions", capitalised(on.label())));
+        plot.title(&format!("{} predictions", capitalised(adjective(on))));
         plot.bar((-0.5, -0.5), (names.len() as f64, names.len() as f64), shade(0.0));
         for (observed, row) in counts.values().enumerate() {
             let total = row.iter().sum::<usize>().max(1) as f64;

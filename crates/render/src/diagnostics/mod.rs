@@ -35,7 +35,7 @@ pub(crate) fn write(
         None => predictions::write(draft, target, evaluation.on, found),
     }
     scores::write(draft, evaluation, target.is_linear);
-    probabilities::write(draft, evaluation.on, found);
+    probabilities::write(draft, found);
     folds::write(draft, target, evaluation);
     for write in [importance::write, effects::write, interactions::write] {
         write(draft, target, &found.explanation, &found.response);

@@ -2,6 +2,7 @@
 
 use ridgebook_experiments::evaluation::{Diagnostics, HeldOut, Prediction};
 
+use super::verdict::adjective;
 use crate::canvas::{Drawing, Marker, colour};
 use crate::chart::{Panel, Pen, Scale, page, record};
 use crate::draft::Draft;
@@ -43,7 +44,7 @@ fn draw(on: HeldOut, found: &Diagnostics) -> Drawing {
     let dot = Marker::dot((8.0 / crowd.powf(0.2)).min(4.0), colour::BLUE.translucent(opacity));
     let marks = record(|sheet| {
         let (agreement, spread) = (agreement.axes(sheet), spread.axes(sheet));
-        agreement.title(&format!("{} predictions", capitalised(on.label())));
+        agreement.title(&format!("{} predictions", capitalised(adjective(on))));
         spread.title("Residuals");
         for row in rows {
             agreement.marker((row.observed, row.predicted), dot);

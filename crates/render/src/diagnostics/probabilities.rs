@@ -1,6 +1,6 @@
 //! How good a classifier's probabilities are: ROC, precision against recall, and calibration.
 
-use ridgebook_experiments::evaluation::{ClassCurves, Diagnostics, HeldOut, TradeOff};
+use ridgebook_experiments::evaluation::{ClassCurves, Diagnostics, TradeOff};
 use ridgebook_experiments::view::Response;
 
 use crate::canvas::{Drawing, Marker, Rect, Xy, colour};
@@ -10,17 +10,16 @@ use crate::section::Caption;
 
 const CHANCE: Pen = Pen::guide(colour::MUTED);
 
-pub(super) fn write(draft: &mut Draft, on: HeldOut, found: &Diagnostics) {
+pub(super) fn write(draft: &mut Draft, found: &Diagnostics) {
     let (Response::Classes { label, names }, [first, ..]) = (&found.response, &found.curves[..])
     else {
         return;
     };
-    let which = match names.len() {
-        2 => format!("{label} = {}", names[first.class]),
-        _ => format!("each {label} against the rest"),
+    let detail = match names.len() {
+        2 => format!("for {label} = {}", names[first.class]),
+        _ => "for each class against the rest".to_owned(),
     };
-    let chart =
-        Chart { curves: &found.curves, names, detail: format!("{} rows, {which}", on.label()) };
+    let chart = Chart { curves: &found.curves, names, detail };
     let text = "As the threshold falls, more of the class is found, at the price of more false \
                 alarms. The nearer to the top left the better; the area under the curve is the AUC.";
     draft.figure("roc", Caption::new("ROC curve", text), || chart.roc());

@@ -3,7 +3,7 @@
 use ridgebook_experiments::evaluation::{Evaluation, Scores};
 use ridgebook_experiments::numbers::Estimate;
 
-use super::verdict::line_name;
+use super::verdict::{adjective, line_name};
 use crate::draft::Draft;
 use crate::format::{self, UNDEFINED, capitalised, estimate};
 use crate::section::{Caption, TextTable};
@@ -79,7 +79,7 @@ fn scores(evaluation: &Evaluation, is_linear: bool) -> TextTable {
     };
     let rows: Vec<_> = (0..all[0].len()).filter(|&at| all[0][at].1.is_some()).map(row).collect();
     TextTable::new(
-        Caption::new(format!("Scores on the {}", super::verdict::rows_name(evaluation.on)), text),
+        Caption::new(format!("Scores on the {} rows", adjective(evaluation.on)), text),
         ["Score", "This model", line_name(model), "Constant"].map(capitalised),
         rows.into_iter(),
     )

@@ -1,7 +1,7 @@
 //! How good a model is, in sentences.
 
 use ridgebook_experiments::evaluation::{Evaluation, HeldOut, Scores};
-use ridgebook_experiments::numbers::Estimate;
+use ridgebook_experiments::numbers::{Estimate, Real};
 
 use crate::format::{self, estimate, grouped, percent};
 
@@ -12,12 +12,13 @@ pub(super) fn line_name(scores: &Scores) -> &'static str {
     }
 }
 
-pub(super) fn rows_name(on: HeldOut) -> &'static str {
+/// The word before "rows" or "predictions".
+pub(super) fn adjective(on: HeldOut) -> &'static str {
     match on {
-        HeldOut::Test => "test rows",
-        HeldOut::Cv => "cross-validated rows",
-        HeldOut::Forward => "rows forecast fold by fold",
-        _ => "left-out rows",
+        HeldOut::Test => "test",
+        HeldOut::Cv => "cross-validated",
+        HeldOut::Forward => "forecast",
+        _ => "left-out",
     }
 }
 
@@ -47,15 +48,17 @@ pub(crate) fn verdict(evaluation: &Evaluation, is_linear: bool) -> String {
 /// Two paragraphs for a reader who knows no method: how good the model is, and whether it beats a line.
 pub(crate) fn in_plain_words(evaluation: &Evaluation, label: &str) -> [String; 2] {
     let Evaluation { model, linear, gain_over_linear: gain, .. } = evaluation;
-    let rows = format!("On {} {}", grouped(evaluation.rows), rows_name(evaluation.on));
+    let rows = format!("On {} {} rows", grouped(evaluation.rows), adjective(evaluation.on));
     let quality = format!("{rows}, {}{}", quality(evaluation, label), caveat(evaluation));
+    let size = gain.estimate.value;
     let against_the_line = format!(
-        "The model {} a straight line ({}), whose {} is {}. Row by row, it gains {} on the line.",
+        "The model {} a straight line ({}), whose {} is {}. Row by row, the model's is {} by {}.",
         gain.standing().between(),
         line_name(model),
         model.error_names().0,
         short(linear.error()),
-        estimate(gain.estimate),
+        if size.value < 0.0 { "higher" } else { "lower" },
+        estimate(Estimate { value: Real { value: size.value.abs(), ..size }, ..gain.estimate }),
     );
     [quality, against_the_line]
 }

@@ -12,12 +12,13 @@ pub(super) fn write(draft: &mut Draft, found: &Diagnostics) {
     let Some(first) = rows.first() else { return };
     let (order, last) = match first.probability {
         Some(_) => {
-            ("Wrong predictions, from the least probability of the true class", "Its probability")
+            ("Wrong predictions, by the chance that they gave the observed class", "Its chance")
         }
         None => ("The largest errors", "Error"),
     };
     let text = format!(
-        "{order}, by their line in the data file. Each row was predicted without having been seen. \
+        "{order}. Each row is named by its line in the data file, and was predicted without having \
+         been seen. \
          Check these for mistakes."
     );
     let cell = |datum: &Datum| match datum {

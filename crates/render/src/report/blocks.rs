@@ -46,6 +46,15 @@ pub(super) fn paragraphs(text: &str) -> Markup {
     html! { @for line in text.lines() { p { (line) } } }
 }
 
+/// A sentence whose keys and commands stand between backticks.
+pub(super) fn with_code(text: &str) -> Markup {
+    html! {
+        @for (index, part) in text.split('`').enumerate() {
+            @if index % 2 == 1 { code { (part) } } @else { (part) }
+        }
+    }
+}
+
 /// A long name, which a narrow screen may break after each dot or underscore.
 pub(super) fn breakable(name: &str) -> Markup {
     html! {

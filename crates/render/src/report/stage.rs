@@ -43,11 +43,11 @@ pub(super) fn section(index: usize, stage: &ReportStage) -> Markup {
                     }
                 }
             }
-            @for note in section.notes.iter().take(NOTES) { p.note { (note) } }
+            @for note in section.notes.iter().take(NOTES) { p.note { (blocks::with_code(note)) } }
             @if section.notes.len() > NOTES {
                 details {
                     summary { (format::counted(section.notes.len() - NOTES, "more note")) }
-                    @for note in &section.notes[NOTES..] { p { (note) } }
+                    @for note in &section.notes[NOTES..] { p { (blocks::with_code(note)) } }
                 }
             }
             @for block in &section.blocks { (blocks::block(block, &anchor, figures)) }

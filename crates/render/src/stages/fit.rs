@@ -33,7 +33,9 @@ pub(super) fn write(draft: &mut Draft, fit: &BestFit) {
 /// A paragraph to a line.
 fn opening(Assessment { name, evaluation, diagnostics: found, .. }: &Assessment) -> String {
     let Some(evaluation) = evaluation else {
-        return format!("The model predicts {name}. `diagnostics = true` tells how well.");
+        return format!(
+            "The model predicts {name}. With diagnostics on, this page tells how well."
+        );
     };
     let label = found.as_ref().map_or(name.as_str(), |found| diagnostics::label(&found.response));
     let mut paragraphs = diagnostics::in_plain_words(evaluation, label).to_vec();

@@ -22,7 +22,11 @@ pub(super) fn write(draft: &mut Draft, sweep: &Sweep) {
         let SweepPicture { view, selected, interval, .. } = picture;
         let figure = FitFigure { view, field: selected, interval: interval.as_deref() };
         let write = |draft: &mut Draft| {
-            figure.write(draft, "The chosen fit", &at_lambda(target.selected().lambda.value));
+            let title = match target.path.evaluation.as_ref().and_then(|found| found.threshold) {
+                Some(_) => "The chosen fit, without its threshold",
+                None => "The chosen fit",
+            };
+            figure.write(draft, title, &at_lambda(target.selected().lambda.value));
             along_the_path(draft, sweep, picture);
         };
         match figure.is_fair(target.path.evaluation.as_ref()) {
