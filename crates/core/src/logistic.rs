@@ -5,7 +5,7 @@
 //! come from conjugate gradients, so the Hessian of all classes together is never formed.
 
 use faer::linalg::solvers::{Llt, Solve};
-use faer::{ColRef, Mat, Par, Scale, Side};
+use faer::{Col, ColRef, Mat, Par, Scale, Side, unzip, zip};
 use ndarray::{Array2, ArrayView2, Axis};
 
 use crate::error::Error;
@@ -152,13 +152,17 @@ impl Loss<'_> {
         product(self.design.transpose(), weighted.as_ref(), Par::Seq)
     }
 
-    /// Newton's step, to a part in a hundred.
+    /// Newton's step, to a part in thirty.
     fn solve(&self, probabilities: &Mat<f64>, descent: &Mat<f64>) -> Mat<f64> {
         let curved = |direction: &Mat<f64>| {
             let mut moves = product(self.design.as_ref(), direction.as_ref(), Par::Seq);
-            for (mut moves, found) in moves.row_iter_mut().zip(probabilities.row_iter()) {
-                let mean: f64 = (0..found.ncols()).map(|j| moves[j] * found[j]).sum();
-                (0..found.ncols()).for_each(|j| moves[j] = found[j] * (moves[j] - mean));
+            let mut means = Col::<f64>::zeros(moves.nrows());
+            for (moves, found) in moves.col_iter().zip(probabilities.col_iter()) {
+                zip!(&mut means, moves, found).for_each(|unzip!(mean, own, p)| *mean += own * p);
+            }
+            for (moves, found) in moves.col_iter_mut().zip(probabilities.col_iter()) {
+                zip!(moves, &means, found)
+                    .for_each(|unzip!(own, mean, p)| *own = p * (*own - mean));
             }
             self.gathered(moves) + self.penalised(direction)
         };
@@ -168,13 +172,18 @@ impl Loss<'_> {
             for (block, own) in blocks.iter().flatten().zip(solved.col_iter_mut()) {
                 block.solve_in_place(own.as_mat_mut());
             }
+            // Moving all classes alike changes no probability, and the minimum has none of that.
+            for row in solved.row_iter_mut().filter(|row| row.ncols() > 1) {
+                let mean = row.sum() / row.ncols() as f64;
+                row.iter_mut().for_each(|value| *value -= mean);
+            }
             solved
         };
         let (mut step, mut residual) =
             (Mat::zeros(descent.nrows(), descent.ncols()), descent.clone());
         let mut direction = precondition(&residual);
         let mut size = inner(&residual, &direction);
-        let enough = 1e-4 * size;
+        let enough = 1e-3 * size;
         for _ in 0..200 {
             let bent = curved(&direction);
             let length = size / inner(&direction, &bent);
