@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::evaluation::{Assessment, Diagnostics, Evaluation, HeldOut};
+use crate::evaluation::{Assessment, BareEvaluation, Diagnostics, Evaluation, HeldOut};
 use crate::numbers::{Keyed, Named, OrUndefined, Real, Reals};
 use crate::settings::Select;
 
@@ -25,6 +25,8 @@ pub struct TargetPath {
     #[serde(skip)]
     pub validation: HeldOut,
     pub evaluation: Option<Evaluation>,
+    #[serde(rename = "evaluation")]
+    pub bare: Option<BareEvaluation>,
     pub selected: Selected,
     /// The point that the held-out error would choose, where another error chose.
     pub best_by_loo: Option<Solution>,

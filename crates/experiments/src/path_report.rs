@@ -56,7 +56,7 @@ pub fn solution(fitted: &Fitted, point: &PathPoint) -> Solution {
 fn target(
     fitted: &Fitted,
     index: usize,
-    Assessment { name, evaluation, diagnostics, .. }: Assessment,
+    Assessment { name, evaluation, bare, diagnostics }: Assessment,
     test: Option<&Predictions>,
     line: impl Fn(usize) -> Option<Line>,
 ) -> TargetPath {
@@ -90,6 +90,7 @@ fn target(
         },
         best_by_loo: best_held_out.filter(|_| other_rule).map(|step| path[step].clone()),
         evaluation,
+        bare,
         diagnostics,
         path,
     }
@@ -98,12 +99,10 @@ fn target(
 /// Adds to the evaluation's headlines, and stands in for them where there is none.
 fn add_headlines(findings: &mut Findings, fitted: &Fitted, targets: &[TargetPath]) {
     let (on, _) = fitted.judged_on();
-    let (measure, name) =
-        if fitted.classes().is_some() { ("accuracy", "accuracy") } else { ("MSE", "mse") };
     for (index, target) in targets.iter().enumerate().take(HEADLINE_TARGETS) {
-        if target.evaluation.is_none() {
-            let label = format!("{} {measure}", on.label());
-            findings.headline_of(&fitted.trained, index, label, &["selected", &on.key(name)]);
+        if target.evaluation.is_none() && target.bare.is_none() {
+            let label = format!("{} MSE", on.label());
+            findings.headline_of(&fitted.trained, index, label, &["selected", &on.key("mse")]);
         }
     }
     if targets.len() == 1 {

@@ -10,6 +10,9 @@ use crate::settings::{Lambda, Origin, Sigma};
 /// The most remarks of one kind.
 const MOST: usize = 5;
 
+pub const TUNED_ON_THE_SAME_ROWS: &str =
+    "The held-out rows also tuned the fit, so its error is optimistic. Set `cv` for an honest one.";
+
 /// What holds whatever a stage makes of the fit.
 pub fn on_the_fit(fitted: &Fitted) -> Vec<String> {
     let mut notes = Vec::new();
@@ -63,9 +66,7 @@ pub fn on_the_error(fitted: &Fitted) -> Option<String> {
             .then_some("The test rows chose the fit, so its test error is optimistic."),
         None if fitted.data.folds.is_some() => None,
         None if fitted.fit.tuned_by.is_none() && !is_inherited => None,
-        None => Some(
-            "The held-out rows also tuned the fit, so its error is optimistic. Set `cv` for an honest one.",
-        ),
+        None => Some(TUNED_ON_THE_SAME_ROWS),
     };
     note.map(str::to_owned)
 }

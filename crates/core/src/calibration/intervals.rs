@@ -70,7 +70,8 @@ impl Intervals {
 
         let scales = each_knot(&|knot| {
             let own = mean(&misses, |miss| near(knot, miss), |miss| miss.residual().abs());
-            overall * (own / overall).max(1e-6).powf(trust(counts[knot], SCALE_PRIOR_ROWS))
+            // A few rows can make the scale look small by luck, but large errors are to be believed.
+            own.max(overall * (own / overall).max(1e-6).powf(trust(counts[knot], SCALE_PRIOR_ROWS)))
         });
         let scaled = |miss: &Miss| miss.residual() / curve(&knots, &scales, miss.predicted);
         let sizes = misses.iter().map(|miss| (scaled(miss).abs(), miss.weight));
@@ -94,8 +95,8 @@ impl Intervals {
             let side = &reaches[usize::from(miss.residual() > 0.0)];
             (miss.residual().abs() / curve(&knots, side, miss.predicted), miss.weight)
         };
-        // The knots were fitted to these same rows.
-        let optimism = optimism * (1.0 + knots.len() as f64 / count);
+        // Two values at each knot were fitted to these same rows.
+        let optimism = optimism * (1.0 + 2.0 * knots.len() as f64 / count);
         let factor = optimism * conformal_quantile(misses.iter().map(needed).collect());
         reaches.iter_mut().flatten().for_each(|reach| *reach *= factor);
         let is_pile = |&bound: &f64| {

@@ -30,6 +30,7 @@ pub(super) struct Likelihood {
     shares: Array1<f64>,
     /// 1, or 0 where offsets are to have no effect.
     offset_gain: f64,
+    barrier: f64,
     /// Whether each slope is held near the next.
     is_tied: Vec<bool>,
 }
@@ -78,7 +79,11 @@ impl Likelihood {
             runs.into_iter().zip(link.runs(score)).for_each(|(to, run)| *to = run / spread);
         }
         let (weights, offset_gain) = (Array1::from(weights), f64::from(!all.keeps_winner));
-        (Self { runs, targets, weights, shares, offset_gain, is_tied }, link, spread)
+        (
+            Self { runs, targets, weights, shares, offset_gain, barrier: BARRIER, is_tied },
+            link,
+            spread,
+        )
     }
 
     /// The negative log likelihood, and the probabilities, at these parameters.
@@ -104,8 +109,9 @@ impl Likelihood {
             let (mut value, mut descent, mut hessian) =
                 (0.0, Mat::<f64>::zeros(size, 1), Mat::<f64>::zeros(size, size));
             for (i, slope) in at.col(0).iter().take(segments).enumerate() {
-                value -= BARRIER * slope.ln();
-                (descent[(i, 0)], hessian[(i, i)]) = (BARRIER / slope, BARRIER / (slope * slope));
+                value -= self.barrier * slope.ln();
+                (descent[(i, 0)], hessian[(i, i)]) =
+                    (self.barrier / slope, self.barrier / (slope * slope));
             }
             for i in (0..segments - 1).filter(|&i| self.is_tied[i]) {
                 let bend = at[(i + 1, 0)] - at[(i, 0)];
@@ -168,7 +174,8 @@ impl Likelihood {
             tempered *= &(&totals / &self.weights.dot(&tempered));
             tempered /= &tempered.sum_axis(Axis(1)).insert_axis(Axis(1));
         }
-        self.targets = tempered;
+        // These targets rise with the scores by themselves, and the barrier would undo their flatness.
+        (self.targets, self.barrier) = (tempered, 1e-4 * BARRIER);
     }
 }
 

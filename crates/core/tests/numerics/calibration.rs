@@ -97,6 +97,21 @@ fn the_left_out_scores_of_a_constant_give_the_class_s_share() {
 }
 
 #[test]
+fn tuning_takes_back_the_confidence_that_chance_would_give() {
+    let classes: Vec<usize> = (0..40).map(|row| row % 2).collect();
+    // The sign is right for 28 of the 40 rows, which 30 tuned values would manage on noise.
+    let score = |(row, _): (usize, usize)| if (row % 2 == 1) == (row < 28) { 0.5 } else { -0.5 };
+    let scores = Array2::from_shape_fn((40, 1), score);
+    let [plain, tuned] = [0, 30].map(|tuned_values| {
+        let (scores, classes) = (scores.view(), &classes[..]);
+        let rows =
+            ClassScores { scores, classes, weights: None, tuned_values, keeps_winner: false };
+        Probabilities::new(rows).at(array![[0.5]].view())[[0, 1]]
+    });
+    assert!((plain - 0.7).abs() < 0.03 && (0.5..0.56).contains(&tuned), "{plain} {tuned}");
+}
+
+#[test]
 fn a_threshold_allows_for_the_next_positive_row() {
     let positives: Vec<_> = (1..=19).map(|rank| (f64::from(rank) / 20.0, 1.0)).collect();
     // A new row is as likely to fall in any of the 20 gaps, and 2 of them are below the second.

@@ -46,7 +46,9 @@ pub fn assess(
     let mut worst = diagnosed.into_iter().flat_map(|judged| worst_rows(trained, judged));
     let assess = |index| {
         let evaluation = judged.and_then(|judged| evaluation(trained, judged, index));
-        let bare = judged.filter(|_| evaluation.is_none() && trained.stage.kind == Kind::Fit);
+        // A path has errors of its own to show, but only an accuracy for classes.
+        let is_wanted = trained.stage.kind == Kind::Fit || trained.classes().is_some();
+        let bare = judged.filter(|_| evaluation.is_none() && is_wanted);
         let bare = bare.map(|Judged { on, rows, model, constant, .. }| BareEvaluation {
             on: *on,
             model: all_scores(rows, model, index, trained.precisions[index]),

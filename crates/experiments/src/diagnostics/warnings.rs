@@ -5,6 +5,7 @@ use ridgebook_core::{Bounds, Kernel};
 use crate::evaluation::{Evaluation, Scores};
 use crate::kind::Kind;
 use crate::paired::Standing;
+use crate::remarks::TUNED_ON_THE_SAME_ROWS;
 use crate::trained::Trained;
 
 /// On fewer rows no model is clearly better than another.
@@ -25,6 +26,9 @@ pub fn warnings(trained: &Trained, target: usize, evaluation: &Evaluation) -> Ve
         }
     }
     notes.extend(on_bounds(trained, target, &of).into_iter().chain(on_misses(evaluation)));
+    if trained.stage.kind == Kind::Fit && evaluation.optimistic && target == 0 {
+        notes.push(TUNED_ON_THE_SAME_ROWS.to_owned());
+    }
     if trained.classes().is_some() && trained.left_out.is_none() {
         notes.push(
             "No row can be left out of this fit, so its probabilities are not calibrated.".into(),
@@ -43,7 +47,7 @@ fn on_baselines(trained: &Trained, evaluation: &Evaluation, of: &str) -> Option<
     };
     let (line, simpler) = match are_classes {
         true => {
-            ("Logistic regression", "Use that simpler model, or try more rows or other features.")
+            ("Logistic regression", "Curves show no gain here; try more rows or other features.")
         }
         false => ("Linear ridge", "Try `kind = \"ridge\"`, which is also simpler to report."),
     };
