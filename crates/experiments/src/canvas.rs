@@ -8,6 +8,7 @@ use crate::explanation::Probe;
 use crate::fitted::Fitted;
 use crate::sampling::{shown_rows, spread};
 use crate::settings::geometric;
+use crate::trained::Trained;
 use crate::view::{Axis, Field, Point, Response, View};
 
 /// The frames of an animation that has no natural number of them.
@@ -16,6 +17,7 @@ pub const FRAMES: usize = 44;
 const STRAY_SHARE: f64 = 0.1;
 /// The features that are compared one by one, to choose those that are shown.
 const CANDIDATES: usize = 64;
+const NODES_AT_A_TIME: usize = 1024;
 
 /// What a canvas takes in beside the training rows.
 #[derive(Default)]
@@ -27,7 +29,7 @@ pub struct Framing<'a> {
 }
 
 pub struct Canvas<'a> {
-    fitted: &'a Fitted<'a>,
+    trained: &'a Trained<'a>,
     shown: Vec<&'a Feature>,
     pub view: View,
     /// The training row behind each of the view's points.
@@ -38,26 +40,26 @@ pub struct Canvas<'a> {
 
 impl<'a> Canvas<'a> {
     /// The canvas of a stage with figures.
-    pub fn new(fitted: &'a Fitted<'a>, framing: Framing) -> Result<Option<Self>, StageError> {
-        if !fitted.context.figures {
+    pub fn new(trained: &'a Trained<'a>, framing: Framing) -> Result<Option<Self>, StageError> {
+        if !trained.context.figures {
             return Ok(None);
         }
         let Framing { queries, test_rows } = framing;
-        let (encoder, train) = (&fitted.data.encoder, &fitted.data.train);
+        let (encoder, train) = (&trained.data.encoder, &trained.data.train);
         let mut shown: Vec<&Feature> = encoder.features.iter().collect();
         if shown.len() > 2 {
-            let input = fitted.trained.train_input();
-            let order = Probe::new(&fitted.trained, input.view())?.strongest(CANDIDATES, 0..1)?;
+            let input = trained.train_input();
+            let order = Probe::new(trained, input.view())?.strongest(CANDIDATES, 0..1)?;
             // A quantity reads best as a curve, and classes as regions.
             let count = if train.classes.is_some() { 2 } else { 1 };
             shown = order.into_iter().take(count).map(|index| &encoder.features[index]).collect();
         }
-        let side = match (shown.len(), fitted.fit.paths[0].columns.len()) {
+        let side = match (shown.len(), trained.columns(0).len()) {
             (1, _) => 240,
             (_, ..=8) => 96,
             (_, layers) => (280 / layers.isqrt()).max(12),
         };
-        let test_points = if test_rows { test_points(fitted, &shown) } else { Vec::new() };
+        let test_points = if test_rows { test_points(trained, &shown) } else { Vec::new() };
         let places = queries.iter().map(|query| place(&shown, query));
         let (across, up): (Vec<_>, Vec<_>) =
             places.chain(test_points.iter().map(|point| (point.across, point.up))).unzip();
@@ -83,8 +85,13 @@ impl<'a> Canvas<'a> {
             test_points,
             held,
         };
-        let mut canvas =
-            Self { fitted, shown, view, base, rows: shown_rows(train.len(), fitted.context.seed) };
+        let mut canvas = Self {
+            trained,
+            shown,
+            view,
+            base,
+            rows: shown_rows(train.len(), trained.context.seed),
+        };
         canvas.view.points = canvas.rows.iter().map(|&row| canvas.point(row)).collect();
         Ok(Some(canvas))
     }
@@ -95,7 +102,7 @@ impl<'a> Canvas<'a> {
     }
 
     pub fn point(&self, row: usize) -> Point {
-        let train = &self.fitted.data.train;
+        let train = &self.trained.data.train;
         let (across, up) = self.place(&train.x.row(row).to_vec());
         Point { line: train.lines[row], across, up, observed: train.observed(row) }
     }
@@ -120,12 +127,13 @@ impl<'a> Canvas<'a> {
     /// `count` fields of the first target, from a function whose columns start with all their layers.
     pub fn evaluate(
         &self,
+        fitted: &Fitted,
         count: usize,
         function: impl Fn(ArrayView2<f64>) -> Result<Array2<f64>, StageError>,
     ) -> Result<Vec<Field>, StageError> {
-        let layers = self.fitted.fit.paths[0].columns.len();
+        let layers = fitted.fit.paths[0].columns.len();
         let mut fields = vec![Field { layers: vec![Vec::new(); layers] }; count];
-        let numbers = self.fitted.factorization().scratch() as usize / 64;
+        let numbers = fitted.factorization().scratch() as usize / 64;
         for nodes in self.nodes((numbers / (self.base.len() + count * layers)).max(240)) {
             let values = function(nodes.view())?;
             let all = fields.iter_mut().flat_map(|field| &mut field.layers);
@@ -135,16 +143,50 @@ impl<'a> Canvas<'a> {
     }
 
     /// The first target's fit at each of `lambdas`, in the config's units.
-    pub fn fields(&self, lambdas: &[f64]) -> Result<Vec<Field>, StageError> {
-        let choices = self.fitted.choices(lambdas);
-        self.evaluate(lambdas.len(), |nodes| {
-            Ok(self.fitted.factorization().predict(&choices, nodes)?)
+    pub fn fields(&self, fitted: &Fitted, lambdas: &[f64]) -> Result<Vec<Field>, StageError> {
+        let choices = fitted.choices(lambdas);
+        self.evaluate(fitted, lambdas.len(), |nodes| {
+            Ok(fitted.factorization().predict(&choices, nodes)?)
         })
     }
 
     /// The first target's selected fit.
-    pub fn selected_field(&self) -> Result<Field, StageError> {
-        Ok(self.fields(&[self.fitted.selected().lambda])?.swap_remove(0))
+    pub fn selected_field(&self, fitted: &Fitted) -> Result<Field, StageError> {
+        Ok(self.fields(fitted, &[fitted.selected().lambda])?.swap_remove(0))
+    }
+
+    /// What any model predicts of its first target. Probabilities become scores from −1 to 1, which
+    /// cross 0 where the predicted one of two classes changes.
+    pub fn predicted_field(&self) -> Result<Field, StageError> {
+        let (model, columns) = (&self.trained.model, self.trained.columns(0));
+        let threshold = model.calibration.threshold.unwrap_or(0.5);
+        let even = if model.positive() == Some(0) { 1.0 - threshold } else { threshold };
+        let score = |found: f64| match model.is_classifier() {
+            true => (found - even) / if found > even { 1.0 - even } else { even },
+            false => found,
+        };
+        let mut layers = vec![Vec::new(); columns.len()];
+        for nodes in self.nodes(NODES_AT_A_TIME) {
+            let found = model.respond(model.input(nodes.view(), &[]).view())?;
+            let own = found.columns().into_iter().skip(usize::from(model.positive().is_some()));
+            layers.iter_mut().zip(own).for_each(|(layer, own)| layer.extend(own.mapv(score)));
+        }
+        Ok(Field { layers })
+    }
+
+    /// On a curve of a quantity, the ends of the first target's interval at each node.
+    pub fn interval(&self) -> Result<Option<Vec<(f64, f64)>>, StageError> {
+        let (model, mut ends) = (&self.trained.model, Vec::new());
+        if self.view.up.is_some() || !model.has_intervals() {
+            return Ok(None);
+        }
+        for nodes in self.nodes(NODES_AT_A_TIME) {
+            let band = model.predict(model.input(nodes.view(), &[]).view(), &[], true)?.band;
+            ends.extend(band.iter().flat_map(|band| {
+                (0..nodes.nrows()).map(|node| (band.lower[[node, 0]], band.upper[[node, 0]]))
+            }));
+        }
+        Ok(Some(ends))
     }
 }
 
@@ -154,9 +196,9 @@ fn place(shown: &[&Feature], row: &[f64]) -> (f64, f64) {
 
 /// The test rows, if they lie beyond the training rows, as the future of a time series does.
 /// A picture of the training range alone would then flatter the fit.
-fn test_points(fitted: &Fitted, shown: &[&Feature]) -> Vec<Point> {
-    let Some(test) = &fitted.data.test else { return Vec::new() };
-    let rows: Vec<_> = (shown_rows(test.len(), fitted.context.seed).into_iter())
+fn test_points(trained: &Trained, shown: &[&Feature]) -> Vec<Point> {
+    let Some(test) = &trained.data.test else { return Vec::new() };
+    let rows: Vec<_> = (shown_rows(test.len(), trained.context.seed).into_iter())
         .map(|row| (row, test.x.row(row).to_vec()))
         .collect();
     let outside =

@@ -16,9 +16,10 @@ pub fn coverage(
 ) -> Option<(Estimate, Option<Vec<Real>>)> {
     let (band, predicted) = (predictions.band.as_ref()?, predictions.values.column(target));
     let is_inside = |row: usize| {
-        let slack = precision.noise(predicted[row]);
-        let inside = band.lower[[row, target]] - slack..=band.upper[[row, target]] + slack;
-        f64::from(inside.contains(&rows.y[[row, target]]))
+        let (lower, upper) = (band.lower[[row, target]], band.upper[[row, target]]);
+        // An exact fit's intervals are only rounding, which must not decide its coverage.
+        let slack = precision.error_noise(0.0) + Precision::FLOOR * predicted[row].abs();
+        f64::from((lower - slack..=upper + slack).contains(&rows.y[[row, target]]))
     };
     let mut order: Vec<usize> = (0..rows.len()).collect();
     order.sort_by(|&a, &b| predicted[a].total_cmp(&predicted[b]));

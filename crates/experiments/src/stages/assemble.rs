@@ -208,7 +208,7 @@ impl StageReport for Assemble {
             terms: scores.len(),
             selected: Chosen::of(fitted),
             score_by_terms: Keyed { key: format!("{name}_by_terms"), value: scores },
-            picture: Canvas::new(fitted, Framing::default())?
+            picture: Canvas::new(&fitted.trained, Framing::default())?
                 .map(|canvas| terms.picture(canvas))
                 .transpose()?,
         })

@@ -80,10 +80,15 @@ impl StageReport for LineVsKernel {
             remarks::on_the_error(fitted).into_iter().chain(remarks::on_other_targets(fitted)),
         );
         let picture = |canvas: Canvas| -> Result<_, StageError> {
-            let line = canvas.evaluate(1, |nodes| Ok(line.predict(nodes)?))?.swap_remove(0);
-            Ok(LineVsKernelPicture { line, kernel: canvas.selected_field()?, view: canvas.view })
+            let line = canvas.evaluate(fitted, 1, |nodes| Ok(line.predict(nodes)?))?.swap_remove(0);
+            Ok(LineVsKernelPicture {
+                line,
+                kernel: canvas.selected_field(fitted)?,
+                view: canvas.view,
+            })
         };
-        let canvas = Canvas::new(fitted, Framing { test_rows: true, ..Framing::default() })?;
+        let canvas =
+            Canvas::new(&fitted.trained, Framing { test_rows: true, ..Framing::default() })?;
         Ok(Self {
             line_train: trained("line", &line)?,
             kernel_train: trained("kernel", fitted.predictor())?,

@@ -108,7 +108,7 @@ impl StageReport for Shrink {
             last: extremes(sizes.len() - 1),
             selected: Chosen::of(fitted),
             path: sizes.iter().zip(points).map(measured).collect(),
-            picture: Canvas::new(fitted, Framing::default())?.map(picture).transpose()?,
+            picture: Canvas::new(&fitted.trained, Framing::default())?.map(picture).transpose()?,
         })
     }
 }

@@ -79,7 +79,7 @@ impl StageReport for Sweep {
         let noise = Precision::FLOOR * fitted.factorization().rounding_scale();
         Ok(Self {
             // First, so that its work is over before the tables take their memory.
-            picture: Canvas::new(fitted, framing)?
+            picture: Canvas::new(&fitted.trained, framing)?
                 .map(|canvas| picture(fitted, canvas))
                 .transpose()?,
             targets: path_report::report(fitted, findings, |_, _| None)?,
@@ -113,20 +113,10 @@ fn picture(fitted: &Fitted, canvas: Canvas) -> Result<SweepPicture, StageError> 
             .collect(),
         field,
     };
-    let mut fields = canvas.fields(&[&lambdas[..], &[fitted.selected().lambda]].concat())?;
+    let mut fields =
+        canvas.fields(fitted, &[&lambdas[..], &[fitted.selected().lambda]].concat())?;
     let selected = fields.swap_remove(lambdas.len());
-    let model = &fitted.trained.model;
-    let band = || -> Result<_, StageError> {
-        let mut ends = Vec::new();
-        for nodes in canvas.nodes(240) {
-            let band = model.predict(nodes.view(), &[], true)?.band;
-            ends.extend(band.iter().flat_map(|band| {
-                (0..nodes.nrows()).map(|node| (band.lower[[node, 0]], band.upper[[node, 0]]))
-            }));
-        }
-        Ok(ends)
-    };
-    let interval = (model.has_intervals() && canvas.view.up.is_none()).then(band).transpose()?;
+    let interval = canvas.interval()?;
     let frames = points_at(fitted, &lambdas)?.into_iter().zip(fields).map(frame).collect();
     Ok(SweepPicture { view: canvas.view, frames, selected, interval })
 }

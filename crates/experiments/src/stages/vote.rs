@@ -129,7 +129,8 @@ impl StageReport for Vote {
             stage.query_from.as_ref().map(|from| encode(fitted, "query_from", from)).transpose()?;
         let alpha = fitted.factorization().alpha(&fitted.choices(&[fitted.selected().lambda]))?;
         let ends: Vec<&[f64]> = from.iter().chain([&query]).map(Vec::as_slice).collect();
-        let canvas = Canvas::new(fitted, Framing { queries: &ends, ..Framing::default() })?;
+        let canvas =
+            Canvas::new(&fitted.trained, Framing { queries: &ends, ..Framing::default() })?;
         let vote = Self::on(fitted, &alpha, &query, canvas.as_ref())?;
 
         let columns = vec![
@@ -163,7 +164,7 @@ impl StageReport for Vote {
             let frames = way
                 .map(|at| Self::on(fitted, &alpha, &at, Some(&canvas)))
                 .collect::<Result<_, _>>()?;
-            Ok(VotePicture { field: canvas.selected_field()?, view: canvas.view, frames })
+            Ok(VotePicture { field: canvas.selected_field(fitted)?, view: canvas.view, frames })
         };
         Ok(Self { picture: canvas.map(picture).transpose()?, explanation, influential, ..vote })
     }

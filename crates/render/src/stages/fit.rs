@@ -1,10 +1,11 @@
 //! The best model for a table: how good it is, and what it has learnt.
 
 use ridgebook_experiments::evaluation::Assessment;
-use ridgebook_experiments::stages::fit::BestFit;
+use ridgebook_experiments::stages::fit::{BestFit, FitPicture};
 
 use crate::diagnostics;
 use crate::draft::Draft;
+use crate::fit_figure::FitFigure;
 use crate::format::{counted, estimate};
 use crate::section::{Block, Caption, TextTable};
 use crate::targets::{DRAWN_TARGETS, LISTED_TARGETS, ShownTarget};
@@ -26,6 +27,10 @@ pub(super) fn write(draft: &mut Draft, fit: &BestFit) {
         }
         if let (Some(evaluation), Some(found)) = (&target.evaluation, &target.diagnostics) {
             diagnostics::write(draft, &shown, evaluation, found);
+        }
+        if let (0, Some(FitPicture { view, field, interval })) = (index, &fit.picture) {
+            let figure = FitFigure { view, field, interval: interval.as_deref() };
+            figure.write(draft, "The model over its rows", "");
         }
     }
 }

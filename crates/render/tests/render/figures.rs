@@ -117,6 +117,35 @@ fn a_quantity_gets_residuals_and_classes_get_a_confusion_matrix() {
 }
 
 #[test]
+fn fit_draws_its_model_only_where_one_picture_holds_it_all() {
+    let features = [numbers("a", 0), numbers("b", 1), numbers("c", 2)];
+    for (count, target) in [(1, numbers("y", 9)), (2, levels("y", 2)), (3, numbers("y", 9))] {
+        let drawn = study::draw(Kind::Fit, &features[..count], &[target]);
+        let svg = svgs(&drawn).find(|(file, _)| *file == "fit.svg").map(|(_, svg)| svg);
+        assert_eq!(
+            svg.map(|svg| svg.contains("95% prediction")),
+            (count < 3).then_some(count == 1)
+        );
+    }
+}
+
+#[test]
+fn a_slice_follows_the_predictions_and_is_folded_away_if_the_rows_miss_it() {
+    let features = [numbers("a", 0), numbers("b", 1), numbers("c", 2)];
+    for (weight, is_folded) in [(0.0, false), (1.0, true)] {
+        let cell = |at: usize, row: usize| features[at].1[row].parse::<f64>().unwrap();
+        let noise = |row: usize| 0.1 * (7.7 * row as f64).sin();
+        let target =
+            column("y", |row| (cell(0, row) + weight * cell(1, row) + noise(row)).to_string());
+        let stage = Stage { kernel: Kernel::Linear, ..study::stage(Kind::Sweep, &features) };
+        let outcome = study::outcome(&stage, &study::load(&features, &[target]));
+        let page = report(&study::report_of(draw(&outcome, true).unwrap()));
+        assert!(page.find("predictions.svg").unwrap() < page.find("fit.svg").unwrap());
+        assert_eq!(page.contains("<summary>A slice"), is_folded);
+    }
+}
+
+#[test]
 fn a_fit_that_is_tested_on_its_future_is_drawn_over_the_test_rows() {
     let (curve, plane) = ([dates("day")], [dates("day"), numbers("x", 0)]);
     for (features, target) in [(&curve[..], numbers("y", 9)), (&plane[..], levels("y", 3))] {
