@@ -2,13 +2,14 @@
 
 use serde::Serialize;
 
+use super::fold_checks::check_counts;
 use super::test_rows::{class_ranks, mark_latest, time_of};
 use super::{Queue, Subset};
 use crate::error::{DataError, Result, quoted};
-use crate::spec::{ColumnType, TestSet};
+use crate::spec::TestSet;
 use crate::summary::count;
 use crate::table::{Column, Table};
-use crate::{levels, limits, names};
+use crate::{levels, limits};
 
 /// One fold of one repeat, both counted from 0.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,7 +24,7 @@ pub struct FoldPlan {
     /// The rows' lines, which ascend.
     lines: Vec<u64>,
     /// For each repeat, each row's fold. A row without one only trains.
-    repeats: Vec<Vec<Option<usize>>>,
+    pub(super) repeats: Vec<Vec<Option<usize>>>,
     labels: Vec<String>,
     /// Whether a fold is trained only on the rows before it.
     forecasts: bool,
@@ -111,6 +112,7 @@ impl FoldPlan {
         ));
         notes.extend(plan.keep_classes_in_training(table, all));
         plan.check_sides(all, key)?;
+        plan.check_classes(table, all, key)?;
         let marks = |fold| (0..all.rows.len()).map(|at| plan.tests(fold, at)).collect::<Vec<_>>();
         if plan.all().into_iter().any(|fold| all.straddles(&marks(fold))) {
             notes.push("Some groups have rows in several folds.".to_owned());
@@ -180,52 +182,6 @@ impl FoldPlan {
         (self.labels, self.forecasts) = (other.labels.clone(), other.forecasts);
         "as the other variants do".to_owned()
     }
-
-    /// A class that lies within one fold could not be predicted there, so its groups only train.
-    fn keep_classes_in_training(&mut self, table: &Table, all: &Subset) -> Option<String> {
-        let target = table.targets.first().filter(|target| target.kind == ColumnType::Category);
-        let target = target.filter(|_| !self.forecasts)?;
-        let class = |at: usize| target.values[all.rows[at]] as usize;
-        let group = |at: usize| all.groups.as_ref().map_or(at, |groups| groups[at]);
-        let mut named = std::collections::BTreeSet::new();
-        for folds in &mut self.repeats {
-            let (mut first, mut is_spread) =
-                (vec![None; target.levels.len()], vec![false; target.levels.len()]);
-            for (at, &fold) in folds.iter().enumerate() {
-                is_spread[class(at)] |=
-                    fold.is_none() || *first[class(at)].get_or_insert(fold) != fold;
-            }
-            let mut only_trains = vec![false; folds.len()];
-            for at in (0..folds.len()).filter(|&at| !is_spread[class(at)]) {
-                only_trains[group(at)] = true;
-                named.insert(&target.levels[class(at)]);
-            }
-            (0..folds.len()).filter(|&at| only_trains[group(at)]).for_each(|at| folds[at] = None);
-        }
-        let classes = names::list(&named.iter().collect::<Vec<_>>(), 10);
-        (!named.is_empty()).then(|| {
-            format!("Not scored: the rows of {classes}, since a class within one fold must stay in training.")
-        })
-    }
-
-    fn check_sides(&self, all: &Subset, key: &'static str) -> Result<()> {
-        let group = |at: usize| all.groups.as_ref().map_or(at, |groups| groups[at]);
-        for fold in self.all() {
-            let mut trained = (0..all.rows.len()).filter(|&at| self.trains(fold, at)).map(group);
-            let first = trained.next();
-            let lack = if !(0..all.rows.len()).any(|at| self.tests(fold, at)) {
-                "has no row to score"
-            } else if !trained.any(|other| Some(other) != first) {
-                "leaves fewer than two independent rows to train on"
-            } else {
-                continue;
-            };
-            let problem = format!("the fold {} {lack}", quoted(self.label(fold)));
-            let fix = format!("Add rows, take another number of folds, or remove `{key}`");
-            return Err(DataError::new(problem, fix).for_key(key));
-        }
-        Ok(())
-    }
 }
 
 /// A column that holds `train` or `test` anywhere is a split in two, so a slip in it is an error.
@@ -233,23 +189,4 @@ fn holds_folds(column: &Column, rows: &[usize]) -> bool {
     let is_side = |label: &String| ["train", "test"].iter().any(|s| label.eq_ignore_ascii_case(s));
     let occurs = column.occurring_levels(rows);
     !column.levels.iter().zip(occurs).any(|(label, occurs)| occurs && is_side(label))
-}
-
-fn check_counts(table: &Table, all: &Subset, folds: usize, repeats: usize) -> Result<()> {
-    let groups = all.group_count();
-    let (problem, fix) = if folds < 2 || repeats == 0 {
-        ("cross-validation takes two folds and one repeat".to_owned(), "Ask for more".to_owned())
-    } else if table.spec.is_series() && repeats > 1 {
-        ("the folds of a series are the same in every repeat".into(), "Remove `repeats`".into())
-    } else if folds > groups {
-        let noun = if all.groups.is_some() { "independent group" } else { "row" };
-        let fix = match groups {
-            ..3 => "Remove `cv`".to_owned(),
-            _ => format!("Write `folds = {groups}`"),
-        };
-        (format!("{folds} folds are too many for {}", count(groups, noun)), fix)
-    } else {
-        return Ok(());
-    };
-    Err(DataError::new(problem, fix).for_key("cv"))
 }

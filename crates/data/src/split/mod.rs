@@ -1,5 +1,6 @@
 //! Which columns of a table are features, and which rows train, test or are dropped.
 
+mod fold_checks;
 mod folds;
 mod hash;
 mod queue;

@@ -88,11 +88,31 @@ fn a_class_within_one_fold_only_trains() {
 }
 
 #[test]
+fn fewer_training_rows_keep_their_classes_their_blanks_or_their_latest_times() {
+    let row = |at: usize| {
+        let z = if at % 3 == 0 { String::new() } else { format!("{}.5", at % 7) };
+        format!("{at},{z},{}", if at % 4 == 0 { "a" } else { "b" })
+    };
+    let rows = study(table("t,z,y", 80, row));
+    let few = rows.load().thinned(0.25, 0);
+    let rare = few.train.lines.iter().filter(|&line| (line - 2) % 4 == 0);
+    assert_eq!((few.train.len(), rare.count()), (20, 5));
+    let blank = (0..20).filter(|&at| (few.train.lines[at] - 2) % 3 == 0);
+    assert!(few.train_blanks.iter().map(|blank| blank.row).eq(blank));
+    assert_ne!(few.train.lines, rows.load().thinned(0.25, 1).train.lines);
+
+    let series = rows.with(|spec| spec.test = TestSet::Last(0.25)).load().thinned(0.5, 0);
+    assert_eq!(series.times.unwrap(), Vec::from_iter((30..60).map(f64::from)));
+}
+
+#[test]
 fn folds_that_cannot_be_made_are_refused() {
     let rows = |count| table("x,y", count, |row| format!("{row}.5,{}.5", row * row));
     cv(rows(4), 5, 1).refuses(&["5 folds are too many for 4 rows", "`folds = 4`"]);
     cv(rows(4), 4, 1).load();
     cv(rows(2), 2, 1).refuses(&["fewer than two"]);
+    let lone = table("x,y", 6, |row| format!("{row}.5,{}", if row == 0 { "a" } else { "b" }));
+    cv(lone, 3, 1).refuses(&["only one class"]);
     let parts =
         |parts: [&str; 4]| marked(table("part,x,y", 4, |i| format!("{},{i}.5,{i}.1", parts[i])));
     parts(["a", "a", "", "b"]).refuses(&["line 4", "blank"]);

@@ -10,7 +10,7 @@ const TEST_SHARE: f64 = 0.2;
 const FOLDS: usize = 5;
 /// With fewer independent rows, the score on one fifth is off by a twentieth or more.
 const SMALL: usize = 1_000;
-/// With fewer, a fold may lack rows or a class, so the folds are tried first.
+/// With fewer, or with classes, a fold may lack something, so the folds are tried first.
 const TINY: usize = 50;
 
 /// The config's lines on the held-out rows, beyond those of the flags. `check` tries a data set.
@@ -44,7 +44,8 @@ pub fn lines(
                 (FOLDS.min(groups), if groups == found.usable_rows { "row" } else { "group" });
             let few = counted(groups, &format!("independent {noun}"));
             let test = TestSet::Folds { folds, repeats: 1 };
-            match groups >= TINY || check(&DatasetSpec { test, ..proposed }).is_ok() {
+            let is_safe = groups >= TINY && found.classes.is_none();
+            match is_safe || check(&DatasetSpec { test, ..proposed }).is_ok() {
                 true => format!(
                     "cv = {{ folds = {folds}, repeats = 1 }}  # {few} are too few to set a test set aside\n"
                 ),
