@@ -5,6 +5,7 @@ mod blame;
 mod changelog;
 mod diff;
 mod init;
+mod jobs;
 mod predict;
 mod read_flags;
 mod reproduce;
@@ -44,6 +45,10 @@ enum Command {
     Verify(verify::Verify),
     /// Apply a stage's fitted model, or a model file, to new rows
     Predict(Box<predict::Predict>),
+    /// List the stale stages, variants and folds, each after those that it needs
+    Jobs(jobs::Jobs),
+    /// Run one of those into the cache, beside any others; it compares nothing
+    Run(jobs::Run),
     /// Write a config for a data file
     Init(Box<init::Init>),
     /// Print what each release changed, with the steps to upgrade a study
@@ -81,6 +86,8 @@ impl Cli {
             Command::Diff(command) => command.run(&study()?),
             Command::Verify(command) => command.run(&study()?),
             Command::Predict(command) => command.run(config),
+            Command::Jobs(command) => command.run(&study()?),
+            Command::Run(command) => command.run(&study()?),
             Command::Init(command) => command.run(config),
             Command::Changelog => Ok(changelog::run()),
         }

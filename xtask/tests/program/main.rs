@@ -14,6 +14,7 @@ mod folds;
 mod init;
 mod lessons;
 #[cfg(target_os = "linux")]
+mod jobs;
 mod memory;
 mod packaging;
 mod predict;
