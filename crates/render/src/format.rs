@@ -91,6 +91,11 @@ pub(crate) fn listed(items: impl IntoIterator<Item = String>) -> String {
 
 /// A Greek letter is a symbol, and its capital would be another one.
 pub(crate) fn capitalised(text: &str) -> String {
+    if let Some(rest) =
+        text.strip_prefix("cv").filter(|rest| rest.is_empty() || rest.starts_with(' '))
+    {
+        return format!("CV{rest}");
+    }
     let mut characters = text.chars();
     characters
         .next()

@@ -15,7 +15,7 @@ mod section;
 mod stages;
 mod targets;
 
-use ridgebook_experiments::comparison::{Ranking, Variant};
+use ridgebook_experiments::comparison::{Ranking, Variant, headlines};
 use ridgebook_experiments::learning_curve::LearningCurve;
 use ridgebook_experiments::numbers::Numbers;
 use ridgebook_experiments::outcome::Outcome;
@@ -77,6 +77,7 @@ pub fn draw_comparison(
     let mut draft = Draft::new(figures, false);
     let verdicts: Vec<_> = rankings.iter().take(1).map(Ranking::verdict).collect();
     draft.open("Stages compared on the same rows", verdicts.concat());
+    draft.section.headlines = numbers::headlines(&headlines(rankings, numbers));
     ranking::write(&mut draft, rankings, Some(comparison::FIGURE));
     draft.section.numbers = numbers::tables(numbers);
     draft.finish()
@@ -86,6 +87,8 @@ pub fn draw_comparison(
 pub fn draw_learning_curve(curve: &LearningCurve, figures: bool) -> Result<Drawn, RenderError> {
     let mut draft = Draft::new(figures, curve.approximate);
     learning_curve::write(&mut draft, curve);
-    draft.section.numbers = numbers::tables(&curve.numbers());
+    let numbers = curve.numbers();
+    draft.section.headlines = numbers::headlines(&curve.headlines(&numbers));
+    draft.section.numbers = numbers::tables(&numbers);
     draft.finish()
 }

@@ -154,7 +154,11 @@ fn estimate(numbers: &Numbers, key: &str) -> Option<(Real, Real)> {
 pub fn digits(value: Real, error: Real) -> [String; 2] {
     const WITHOUT_ERROR: usize = 4;
     let [value, error] = [value, error].map(|real| if real.is_noise() { 0.0 } else { real.value });
-    let place = error.log10().floor() - 1.0;
+    let place = match error {
+        // A bare 0 would agree with any later error below a half.
+        0.0 => -3.0,
+        _ => error.log10().floor() - 1.0,
+    };
     if !(-7.0..6.0).contains(&place) {
         return [with_digits(value, WITHOUT_ERROR), with_digits(error, 2)];
     }

@@ -78,7 +78,7 @@ impl StageRun<'_> {
         let own = Job::of_variant(self.config, variant);
         let jobs: Vec<_> = folds.plan.all().into_iter().map(|fold| own.in_fold(fold)).collect();
         let make = |job: Job, progress: &dyn Progress| self.fold(job, loaded, progress);
-        let records = self.reuse_or((&jobs, "folds"), progress, make)?;
+        let records = self.reuse_or(&jobs, loaded.data.bytes(), progress, make)?;
         Ok(records.into_iter().map(|record| record.results).collect())
     }
 
@@ -129,7 +129,7 @@ impl StageRun<'_> {
             return predict(data);
         }
         let thinned = |&Sample { share, draw }: &Sample| predict(&data.thinned(share, draw));
-        self.runner.workers.map(&samples(&loaded.data), thinned).into_iter().collect()
+        self.runner.map_copying(&samples(&loaded.data), data.bytes(), thinned).into_iter().collect()
     }
 
     /// Does `work` with the pin of a fit to `rows`, and with the memory that the fit reserves. It

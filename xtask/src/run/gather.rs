@@ -22,8 +22,7 @@ impl StageRun<'_> {
         let (job, variants) = (Job::of_stage(self.config), &self.config.variants);
         let jobs: Vec<_> =
             variants.iter().map(|variant| Job::of_variant(self.config, variant)).collect();
-        let records =
-            self.reuse_or((&jobs, "variants"), progress, |job, progress| self.fit(job, progress))?;
+        let records = self.reuse_or(&jobs, 0, progress, |job, progress| self.fit(job, progress))?;
 
         let (mut contenders, mut shown, mut parts) = (Vec::new(), Vec::new(), Vec::new());
         for (variant, record) in variants.iter().zip(&records) {

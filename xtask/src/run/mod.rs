@@ -83,6 +83,23 @@ impl<'a> Runner<'a> {
         })
     }
 
+    /// Does `work` for each item, where each first makes a copy of so many bytes of data. A job
+    /// reserves memory only once it has its data, so large copies take turns.
+    fn map_copying<I: Sync, T: Send + Sync>(
+        &self,
+        items: &[I],
+        bytes: u64,
+        work: impl Fn(&I) -> T + Sync,
+    ) -> Vec<T> {
+        /// The copies that wait for memory may take one part of it in this many.
+        const PARTS: u64 = 8;
+        match PARTS * bytes * rayon::current_num_threads() as u64 > self.study.config.options.memory
+        {
+            true => items.iter().map(work).collect(),
+            false => self.workers.map(items, work),
+        }
+    }
+
     fn draws_figures(&self) -> bool {
         self.study.config.options.figures && self.cache.is_some()
     }

@@ -71,13 +71,16 @@ impl<'a> StageRun<'a> {
     }
 
     /// The record of each of some variants or folds: from the cache, or else as `make` gives it.
+    /// Each copies so many bytes of data.
     pub(super) fn reuse_or<T: DeserializeOwned + AsRef<Pins> + Send + Sync>(
         &self,
-        (jobs, noun): (&[Job], &str),
+        jobs: &[Job],
+        copied: u64,
         progress: &dyn Progress,
         make: impl Fn(Job, &dyn Progress) -> Result<Record<T>> + Sync,
     ) -> Result<Vec<Record<T>>> {
         let Runner { workers, display, .. } = self.runner;
+        let noun = if jobs.iter().any(|job| job.fold.is_some()) { "folds" } else { "variants" };
         let cached: Vec<_> =
             workers.map(jobs, |&job| self.reusable(job)).into_iter().collect::<Result<_>>()?;
         let stale: Vec<Job> = jobs
@@ -95,7 +98,7 @@ impl<'a> StageRun<'a> {
             ));
         }
         let done = AtomicUsize::new(0);
-        let made = workers.map(&stale, |&job| {
+        let made = self.runner.map_copying(&stale, copied, |&job| {
             let record = make(job, &display.track(&job.to_string()));
             progress.advance(noun, done.fetch_add(1, Relaxed) + 1, stale.len());
             record

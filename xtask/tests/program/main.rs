@@ -12,9 +12,9 @@ mod faults;
 mod file_systems;
 mod folds;
 mod init;
-mod lessons;
 #[cfg(target_os = "linux")]
 mod jobs;
+mod lessons;
 mod memory;
 mod packaging;
 mod predict;
