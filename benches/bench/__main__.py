@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from . import accuracy, expected, folds, reading, speed, wide
+from . import accuracy, expected, folds, reading, series, speed, wide
 from .study import ROOT
 
 
@@ -36,6 +36,7 @@ def arguments() -> argparse.Namespace:
     timed.add_argument("--limit", type=float, default=300, help="seconds allowed for one run")
     suite("reading", "loading a table, against pandas", list(reading.CASES))
     suite("folds", "the scores and standard errors of cross-validation", folds.CASES)
+    suite("series", "forecasts, against exponential smoothing", series.CASES)
     suite("expected", "write the answers that the tests of the write-ups are held to", [])
 
     given = parser.parse_args()
@@ -64,6 +65,8 @@ def main() -> None:
             reading.run(names)
         case "folds":
             folds.run(names)
+        case "series":
+            series.run(names, given.datasets)
         case "expected":
             expected.run()
 

@@ -66,6 +66,7 @@ mod predictor;
 mod problem;
 mod progress;
 mod random;
+mod series;
 mod simd;
 mod solver;
 mod spread;
@@ -93,6 +94,10 @@ pub use predictor::Predictor;
 pub use problem::Problem;
 pub use progress::{Progress, Silent, Task};
 pub use random::{Purpose, Stream};
+pub use series::{
+    Forecaster, Horizon, Naive, Part, Period, SeriesData, SeriesFit, SeriesModel, SeriesPoint,
+    TargetFit, TimeColumn, Tuned,
+};
 pub use solver::Solver;
 pub use spread::{SampledSpreads, Spread, SpreadInputs};
 pub use tune::{Rule, Search, tune};

@@ -15,7 +15,7 @@ pub enum Purpose {
     Centres = 2,
     /// The rows that calibrate intervals.
     Calibration = 3,
-    /// The rows of a trial forecast.
+    /// The rows that stand for a long series in its search.
     Forecast = 4,
     /// The rows that effects are averaged over.
     Effects = 5,

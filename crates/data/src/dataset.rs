@@ -33,6 +33,10 @@ pub struct Dataset {
     pub folds: Option<Arc<Folds>>,
     /// Each training row's time, if the rows are a series.
     pub times: Option<Vec<f64>>,
+    /// The time's place among the features, if it is one of them.
+    pub time: Option<usize>,
+    /// With that, and with test rows: the data set in which they train too.
+    pub whole: Option<Arc<Dataset>>,
     /// Rows that lack a target, or a feature under `missing = "drop"`.
     pub dropped: usize,
     /// Blank feature cells that were filled in.
@@ -46,7 +50,7 @@ impl Dataset {
     /// Reads the files, whose paths are relative to `base`, within `memory` bytes.
     pub fn load(spec: &DatasetSpec, base: &Path, seed: u64, memory: u64) -> Result<Self> {
         let mut table = Table::read(spec, base, memory)?;
-        let Split { features, train, mut test, folds, times, mut dropped, mut notes, .. } =
+        let Split { features, train, mut test, all, folds, times, mut dropped, mut notes, .. } =
             Split::new(&table, seed)?;
         let encoder = Encoder::fit(&table, &features, train.rows())?;
 
@@ -55,6 +59,8 @@ impl Dataset {
         check_encoding_fits(&table, &encoder, budget)?;
         let folds = folds.map(|plan| (plan, train.clone()));
         let mut data = Self::of_training_rows(&table, encoder, train, times, &mut unknown)?;
+        let whole = all.filter(|_| data.time.is_some());
+        let whole = whole.map(|all| Self::of_all_rows(&table, &features, all)).transpose()?;
         if let TestSet::File(path) = &spec.test {
             drop(table);
             let budget = budget.less(data.bytes() as usize);
@@ -66,6 +72,11 @@ impl Dataset {
             files.push(table.summary().clone());
         }
         data.add_test_rows(&table, test, &mut unknown)?;
+        let whole = if data.has_test_file { data.joined(spec)? } else { whole };
+        data.whole = whole.map(|mut whole| {
+            whole.domain.positive = data.domain.positive;
+            Arc::new(whole)
+        });
         let budget = budget.less(data.bytes() as usize);
         if let Some((plan, all)) = folds {
             let cells = table.cells(&data.train.lines, budget.less(table.bytes()))?;
@@ -81,7 +92,9 @@ impl Dataset {
             data.test_cells = table.into_cells(&test.lines, budget)?;
         }
         notes.extend(data.domain.notes(spec, &data.encoder.target));
-        notes.extend(unknown.notes().into_iter().chain([grouping]));
+        // A series is not held out row by row.
+        let grouping = (data.time.is_none() || data.train.groups.is_some()).then_some(grouping);
+        notes.extend(unknown.notes().into_iter().chain(grouping));
         Ok(Self { dropped, summary: DatasetSummary { files, notes }, ..data })
     }
 
@@ -94,7 +107,10 @@ impl Dataset {
     ) -> Result<Self> {
         let train_blanks = encoder.blanks(table, train.rows())?;
         let train = encoder.encode_subset_counting(table, train, unknown)?;
+        let is_time = |name: &String| table.time.as_ref().is_some_and(|time| time.name == *name);
         Ok(Self {
+            time: encoder.features.iter().position(|feature| is_time(&feature.name)),
+            whole: None,
             domain: Domain::new(&table.spec, &encoder.target, &train)?,
             train_blanks,
             train,
@@ -132,6 +148,7 @@ impl Dataset {
         let others = WORD * self.times.as_ref().map_or(0, Vec::len) + blanks;
         let cells = self.test_cells.as_ref().map_or(0, Cells::bytes);
         (rows + others + cells + self.folds.as_deref().map_or(0, Folds::bytes)) as u64
+            + self.whole.as_deref().map_or(0, Self::bytes)
     }
 
     /// Writes, as CSV, the side or the folds of each row of the data file that is used.

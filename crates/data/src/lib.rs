@@ -56,6 +56,7 @@ pub mod stored;
 mod summary;
 mod table;
 mod thinning;
+mod whole;
 
 pub use cell::date::format_date;
 pub use cells::Cells;

@@ -45,7 +45,7 @@ impl From<ridgebook_core::Error> for StageError {
             Error::Memory { needed } => Self::Memory(needed),
             Error::Parameter { name: "select", .. } => Self::at(
                 "select",
-                "`select = \"test\"` needs a test set; give the data set `test` or `test_fraction`, or remove `select`",
+                "`select = \"test\"` needs a test set; give the data set `test`, `test_fraction` or for a series `time`, or remove `select`",
             ),
             Error::Parameter { name, problem } => Self::at(name, problem),
             _ => Self::Setting { key: None, message: error.to_string() },

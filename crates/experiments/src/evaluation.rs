@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::explanation::Explanation;
+use crate::forecast::naive::NaiveScores;
 use crate::numbers::{Datum, Estimate, Keyed, Named, Real};
 use crate::paired::{Gain, Standing};
 use crate::view::Response;
@@ -124,6 +125,9 @@ pub struct BareEvaluation {
     pub on: HeldOut,
     pub model: Scores,
     pub constant: Scores,
+    /// Of a forecast.
+    #[serde(flatten)]
+    pub naive: Option<NaiveScores>,
 }
 
 /// A fit's scores beside the two baselines, all on the same rows.
@@ -139,6 +143,9 @@ pub struct Evaluation {
     pub model: Scores,
     pub linear: Scores,
     pub constant: Scores,
+    /// Of a forecast.
+    #[serde(flatten)]
+    pub naive: Option<NaiveScores>,
     pub gain_over_linear: Gain,
     pub gain_over_constant: Gain,
     /// How the model stands to the linear baseline.

@@ -15,6 +15,7 @@ use crate::trained::Trained;
 use crate::unseen::Unseen;
 
 /// What a stage says beside its typed result. It starts as what holds for any fit.
+#[derive(Default)]
 pub struct Findings {
     /// The label and the path of each headline. One that the result lacks is passed over.
     pub headlines: Vec<(String, NumberPath)>,

@@ -212,7 +212,6 @@ pub fn arrays(data: &Dataset) -> Data<'_> {
         classes: data.train.classes.is_some(),
         groups: data.train.groups.as_deref(),
         folds: None,
-        times: data.times.as_deref(),
     }
 }
 

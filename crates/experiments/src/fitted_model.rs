@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2, CowArray, Ix2};
-use ridgebook_core::{Error, KernelModel, LearntModel, stored};
+use ridgebook_core::{Error, KernelModel, LearntModel, SeriesModel, stored};
 use ridgebook_data::{Blank, Feature};
 
 use crate::predictions::Band;
@@ -16,6 +16,7 @@ pub type Input<'a> = CowArray<'a, f64, Ix2>;
 pub enum FittedModel {
     Kernel(Arc<KernelModel>),
     Learnt(Arc<LearntModel>),
+    Series(Arc<SeriesModel>),
 }
 
 impl FittedModel {
@@ -27,7 +28,7 @@ impl FittedModel {
         features: &[Feature],
     ) -> Input<'a> {
         match self {
-            Self::Kernel(_) => x.into(),
+            Self::Kernel(_) | Self::Series(_) => x.into(),
             Self::Learnt(_) => with_blanks(x, blanks, features),
         }
     }
@@ -35,7 +36,7 @@ impl FittedModel {
     /// Whether it takes a blank in this column for a typical value, which its intervals must then allow for.
     pub fn fills_blanks(&self, column: usize) -> bool {
         match self {
-            Self::Kernel(_) => true,
+            Self::Kernel(_) | Self::Series(_) => true,
             Self::Learnt(model) => !model.knows_blanks(column),
         }
     }
@@ -45,6 +46,7 @@ impl FittedModel {
         match self {
             Self::Kernel(model) => model.predict(input),
             Self::Learnt(model) => model.predict(input),
+            Self::Series(model) => model.predict(input),
         }
     }
 
@@ -53,6 +55,7 @@ impl FittedModel {
         match self {
             Self::Kernel(model) => model.spreads(input),
             Self::Learnt(model) => model.spreads(input),
+            Self::Series(_) => Ok(None),
         }
     }
 
@@ -60,13 +63,17 @@ impl FittedModel {
     pub fn has_band(&self) -> bool {
         match self {
             Self::Kernel(_) | Self::Learnt(_) => false,
+            Self::Series(_) => true,
         }
     }
 
     /// Those intervals.
-    pub fn band(&self, _input: ArrayView2<f64>) -> Result<Option<Band>, Error> {
+    pub fn band(&self, input: ArrayView2<f64>) -> Result<Option<Band>, Error> {
         match self {
             Self::Kernel(_) | Self::Learnt(_) => Ok(None),
+            Self::Series(model) => {
+                model.band(input).map(|[lower, upper]| Some(Band { lower, upper }))
+            }
         }
     }
 
@@ -75,13 +82,21 @@ impl FittedModel {
         match self {
             Self::Kernel(model) => model.predictor.term_count(),
             Self::Learnt(model) => model.term_count(),
+            Self::Series(model) => model.term_count(),
         }
+    }
+
+    /// The place among the `features` of the one that it forecasts along.
+    pub fn time(&self, features: &[Feature]) -> Option<usize> {
+        let Self::Series(model) = self else { return None };
+        features.iter().position(|feature| feature.columns.start == model.time_column())
     }
 
     pub fn is_approximate(&self) -> bool {
         match self {
             Self::Kernel(model) => model.approximate,
             Self::Learnt(model) => model.is_approximate(),
+            Self::Series(_) => false,
         }
     }
 }
@@ -104,6 +119,7 @@ impl From<&FittedModel> for stored::Model {
         match model {
             FittedModel::Kernel(model) => Self::from(&**model),
             FittedModel::Learnt(model) => Self::Learnt((&**model).into()),
+            FittedModel::Series(model) => Self::Series((&**model).into()),
         }
     }
 }
@@ -115,6 +131,7 @@ impl TryFrom<stored::Model> for FittedModel {
         Ok(match model {
             stored::Model::KernelRidge { .. } => Self::Kernel(Arc::new(model.try_into()?)),
             stored::Model::Learnt(model) => Self::Learnt(Arc::new(model.try_into()?)),
+            stored::Model::Series(series) => Self::Series(Arc::new(series.try_into()?)),
         })
     }
 }

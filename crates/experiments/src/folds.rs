@@ -11,6 +11,7 @@ use crate::error::StageError;
 use crate::evaluation::{FoldScores, HeldOut};
 use crate::explanation::Shuffles;
 use crate::findings::{CsvFile, Findings};
+use crate::forecast::naive::Repeats;
 use crate::kind::Kind;
 use crate::outcome::train;
 use crate::predictions::Predictions;
@@ -25,6 +26,7 @@ pub struct FoldOutcome {
     model: Predictions,
     linear: Option<Predictions>,
     constant: Predictions,
+    naive: Option<Repeats>,
     /// Whether each row is outside the range of the fold's training rows.
     extrapolated: Vec<bool>,
     pub(crate) precisions: Vec<Precision>,
@@ -47,7 +49,7 @@ pub fn run_fold(stage: &Stage, data: &Dataset, context: &Context) -> Result<Fold
     let scored = Context { diagnostics: true, figures: false, ..*context };
     let (trained, Findings { selection, tuned, .. }) = train(stage, data, &scored)?;
     let judged = trained.judge()?.filter(|judged| judged.on == HeldOut::Test);
-    let Judged { rows, model, linear, constant, .. } =
+    let Judged { rows, model, linear, constant, naive, .. } =
         judged.ok_or_else(|| StageError::at("cv", "a fold needs test rows"))?;
     let outside = rows.x.rows().into_iter().map(|row| data.encoder.extrapolated(&row.to_vec()));
     let outcome = FoldOutcome {
@@ -56,6 +58,7 @@ pub fn run_fold(stage: &Stage, data: &Dataset, context: &Context) -> Result<Fold
         model,
         linear,
         constant,
+        naive,
         extrapolated: outside.collect(),
         precisions: trained.precisions.clone(),
         approximate: trained.model.is_approximate(),
@@ -105,6 +108,7 @@ pub(crate) fn pool(data: &Dataset, parts: &[&FoldOutcome]) -> Option<Judged<'sta
         model: join(|part| Some(&part.model))?,
         linear: join(|part| part.linear.as_ref()),
         constant: join(|part| Some(&part.constant))?,
+        naive: Repeats::concat(parts.iter().map(|part| part.naive.as_ref())),
     })
 }
 

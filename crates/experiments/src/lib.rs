@@ -16,6 +16,7 @@ mod findings;
 mod fitted;
 mod fitted_model;
 pub mod folds;
+pub mod forecast;
 mod kind;
 pub mod learning_curve;
 mod learnt;

@@ -80,11 +80,7 @@ pub(crate) fn on_sigma(fitted: &Fitted) -> String {
             Some(Rule::Likelihood) => "marginal likelihood".to_owned(),
             _ => format!("{} error", left_out(fitted)),
         };
-        let forecast = match fitted.data.times {
-            Some(_) => "It is widened if a trend forecasts the latest training rows better. ",
-            None => "",
-        };
-        format!("{which} is tuned on {criterion}. {forecast}")
+        format!("{which} is tuned on {criterion}. ")
     };
     match &fitted.stage.sigma {
         _ if fitted.fit.sigma.is_none() => String::new(),

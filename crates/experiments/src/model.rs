@@ -115,16 +115,19 @@ impl Model {
         scores: &Array2<f64>,
     ) -> Result<Option<Band>, StageError> {
         let intervals = &self.calibration.intervals;
-        if self.fitted.has_band() || intervals.is_empty() {
-            return Ok(self.fitted.band(input)?);
-        }
-        let spreads = self.fitted.spreads(input)?;
-        let mut reaches = [0, 1].map(|side| {
-            Array2::from_shape_fn(scores.dim(), |at @ (_, target)| {
-                let spread = spreads.as_ref().map_or(1.0, |spreads| spreads[at]);
-                intervals[target].reach(scores[at], spread)[side]
-            })
-        });
+        let mut reaches = match self.fitted.band(input)? {
+            Some(own) => [scores - own.lower, own.upper - scores],
+            None if intervals.is_empty() => return Ok(None),
+            None => {
+                let spreads = self.fitted.spreads(input)?;
+                [0, 1].map(|side| {
+                    Array2::from_shape_fn(scores.dim(), |at @ (_, target)| {
+                        let spread = spreads.as_ref().map_or(1.0, |spreads| spreads[at]);
+                        intervals[target].reach(scores[at], spread)[side]
+                    })
+                })
+            }
+        };
         widen_for_blanks(self, input, blanks, scores, &mut reaches)?;
         if !reaches.iter().flatten().all(|reach| reach.is_finite()) {
             return Err(ridgebook_core::Error::FarRow.into());
@@ -182,7 +185,8 @@ impl Model {
         Extras { intervals, explanations }: Extras,
         progress: &dyn Progress,
     ) -> Result<Predicted, StageError> {
-        let mut batches = self.encoder.read_batches(input, options)?;
+        let time = self.fitted.time(&self.encoder.features);
+        let mut batches = self.encoder.read_batches(input, options)?.with_time(time);
         let (total, mut rows) = (batches.summary().rows, 0);
         let (mut ready, mut next) = (None::<(Cells, Vec<_>)>, batches.next().transpose()?);
         while ready.is_some() || next.is_some() {

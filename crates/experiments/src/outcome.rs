@@ -9,6 +9,7 @@ use crate::evaluation::Assessment;
 pub use crate::findings::{Chosen, CsvFile};
 use crate::findings::{Findings, StageReport};
 use crate::fitted::Fitted;
+use crate::forecast;
 use crate::kind::Kind;
 pub use crate::method::Method;
 use crate::model::Model;
@@ -94,6 +95,16 @@ struct RowCounts {
 pub fn run(stage: &Stage, data: &Dataset, context: &Context) -> Result<Outcome, StageError> {
     // A misspelt name should not wait for the fit.
     crate::explanation::pairs(stage, &data.encoder)?;
+    let run = if data.time.is_some() { forecast::run } else { run_table };
+    run(stage, data, context)
+}
+
+/// [`run`], with a time as any other feature.
+pub(crate) fn run_table(
+    stage: &Stage,
+    data: &Dataset,
+    context: &Context,
+) -> Result<Outcome, StageError> {
     let job = Job { stage, data, context };
     match stage.kind {
         Kind::Fit => fit::run(stage, data, context),
@@ -109,6 +120,16 @@ pub fn run(stage: &Stage, data: &Dataset, context: &Context) -> Result<Outcome, 
 
 /// Fits the model that [`run`] would report on.
 pub(crate) fn train<'a>(
+    stage: &'a Stage,
+    data: &'a Dataset,
+    context: &'a Context,
+) -> Result<(Trained<'a>, Findings), StageError> {
+    let train = if data.time.is_some() { forecast::train } else { train_table };
+    train(stage, data, context)
+}
+
+/// Likewise for [`run_table`].
+pub(crate) fn train_table<'a>(
     stage: &'a Stage,
     data: &'a Dataset,
     context: &'a Context,

@@ -10,8 +10,7 @@ use crate::settings::{Lambda, Origin, Sigma};
 /// The most remarks of one kind.
 const MOST: usize = 5;
 
-pub const TUNED_ON_THE_SAME_ROWS: &str =
-    "The held-out rows also tuned the fit, so its error is optimistic. Set `cv` for an honest one.";
+pub const TUNED_ON_THE_SAME_ROWS: &str = "The held-out rows also tuned the fit, so its error is optimistic. Set `cv` for an honest one, or `time` if the rows are a series.";
 
 /// What holds whatever a stage makes of the fit.
 pub fn on_the_fit(fitted: &Fitted) -> Vec<String> {

@@ -15,6 +15,8 @@ use crate::kind::Kind;
 pub struct Stage {
     pub kind: Kind,
     pub kernel: Kernel,
+    /// Whether the config names it. If not, a sweep of a series takes the kernels in time.
+    pub is_kernel_given: bool,
     pub sigma: Sigma,
     pub sigma_origin: Origin,
     pub lambda: Lambda,
@@ -42,6 +44,7 @@ impl Stage {
         Self {
             kind,
             kernel,
+            is_kernel_given: false,
             sigma: Sigma::PerFeature,
             sigma_origin: Origin::Given,
             lambda,
@@ -78,7 +81,7 @@ impl Stage {
             };
         }
         // What `shrink` shows is the path itself.
-        if kind != Kind::Shrink {
+        if kind != Kind::Shrink && !lambdas.is_empty() {
             stage.lambda = Lambda::Values(lambdas);
             if !matches!(&parent.lambda, Lambda::Values(values) if values.len() == 1) {
                 stage.lambda_origin = selected;
@@ -105,7 +108,7 @@ pub type Sigma = ridgebook_core::Sigma<Bandwidths>;
 pub struct Selection {
     /// Absent for the linear kernel.
     pub sigma: Option<Bandwidths>,
-    /// One for each target.
+    /// One for each target. A series passes on none.
     pub lambdas: Vec<f64>,
 }
 

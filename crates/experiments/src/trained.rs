@@ -14,6 +14,7 @@ use crate::evaluation::HeldOut;
 use crate::explanation::{Refit, background};
 use crate::fitted_model::{FittedModel, Input};
 use crate::folds::CrossValidation;
+use crate::forecast::naive::Repeats;
 use crate::model::Model;
 use crate::predictions::Predictions;
 use crate::settings::{Context, Stage};
@@ -53,6 +54,8 @@ pub struct Trained<'a> {
     pub precisions: Vec<Precision>,
     pub left_out: Option<LeftOut>,
     pub linear: Option<LinearBaseline>,
+    /// Of a series, for its test rows.
+    pub naive: Option<Repeats>,
     pub saw_test_rows: bool,
     /// Without it, only test rows or folds can say which features matter.
     pub refit: Option<Refit<'a>>,
@@ -69,6 +72,7 @@ pub struct Judged<'a> {
     /// The baselines' predictions, where the linear one was fitted.
     pub linear: Option<Predictions>,
     pub constant: Predictions,
+    pub naive: Option<Repeats>,
 }
 
 impl<'a> Trained<'a> {
@@ -94,6 +98,7 @@ impl<'a> Trained<'a> {
             linear,
             saw_test_rows,
             refit: None,
+            naive: None,
         })
     }
 
@@ -150,6 +155,7 @@ impl<'a> Trained<'a> {
                 model: self.model.predict(input.view(), &data.test_blanks, true)?,
                 linear: linear.cloned().map(decided),
                 constant: decided(constant(self, HeldOut::Test)),
+                naive: self.naive.clone(),
             }));
         }
         Ok(self.left_out.as_ref().map(|LeftOut { on, rows, scores, tuned_values, .. }| Judged {
@@ -162,6 +168,7 @@ impl<'a> Trained<'a> {
             model: self.model.read(scores.clone()),
             linear: linear.map(|linear| decided(linear.select(rows))),
             constant: decided(constant(self, *on).select(rows)),
+            naive: None,
         }))
     }
 }

@@ -74,7 +74,7 @@ impl Unseen {
             )
         } else if own.lines != other.lines || own.fold_sizes != other.fold_sizes {
             "they hold out different rows; give both stages one data set, or give both data sets \
-             the same `split`, or the same `id` and `cv` or `test_fraction`"
+             the same `split`, or the same `id` and `cv`, `test_fraction` or, for a series, `time`"
                 .to_owned()
         } else if own != other {
             "their rows have different targets or weights; give both data sets the same".to_owned()

@@ -9,6 +9,9 @@ use super::entry::{Entry, Fields, entries};
 use super::keys::{Read, Section};
 use super::source::{Place, Problems};
 
+/// The share of a series that is forecast for its scores, unless a key says which rows test.
+const LATEST_SHARE: f64 = 0.2;
+
 #[derive(Debug, Clone)]
 pub struct DatasetConfig {
     pub spec: DatasetSpec,
@@ -74,6 +77,9 @@ fn apply(fields: &Fields, problems: &mut Problems) -> (DatasetSpec, Settings) {
         if spec != before {
             settings.insert(entry.key.to_owned(), entry.canonical());
         }
+    }
+    if spec.time.is_some() && spec.test == TestSet::None {
+        spec.test = TestSet::Last(LATEST_SHARE);
     }
     (spec, settings)
 }

@@ -63,6 +63,7 @@ impl StageConfig {
         // Naming the inherited kernel again keeps its offset and degree.
         base.kernel =
             variant.kernel.filter(|new| new.name() != base.kernel.name()).unwrap_or(base.kernel);
+        base.is_kernel_given |= variant.kernel.is_some();
         self.edits.iter().for_each(|edit| edit.apply(&mut base));
         base
     }
@@ -216,11 +217,18 @@ impl<'a> Reader<'a> {
             self.check_effects(&config, &stages, &written, problems);
         }
 
+        // On a series, naming the default kernel turns those in time off.
+        let is_series =
+            config.variants.iter().any(|own| self.datasets[&own.dataset].spec.is_series());
         let mut own = Settings::new();
         for entry in &fields.entries {
             let is_default = match written.iter().find(|written| written.key.name == entry.key) {
                 Some(written) => written.is_default_for(kind),
-                None => entry.key == "kernel" && entry.value.as_str() == Some(base.kernel.name()),
+                None => {
+                    !is_series
+                        && entry.key == "kernel"
+                        && entry.value.as_str() == Some(base.kernel.name())
+                }
             };
             if parent.is_some() || !is_default {
                 own.insert(entry.key.to_owned(), entry.canonical());
@@ -269,7 +277,7 @@ impl<'a> Reader<'a> {
                 && stages[0].select == Select::Test
             {
                 problems.0.push(entry.problem(format!(
-                    "`select = \"test\"` needs a test set; give [datasets.{dataset}] a `test_fraction`, or remove this line"
+                    "`select = \"test\"` needs a test set; give [datasets.{dataset}] a `test_fraction` or, for a series, a `test_last`, or remove this line"
                 )));
             }
         }

@@ -169,15 +169,23 @@ impl<'a> Datasets<'a> {
         let hashed: Vec<_> = (self.cache.iter())
             .flat_map(|cache| dataset.files().map(|(_, path)| (path, cache.data_digest(path))))
             .collect();
-        let data = Dataset::load(spec, folder, config.options.seed, config.options.memory.saturating_sub(PROGRAM_BYTES))
-            .map_err(|error| match error.config_key() {
-                Some("test") => config.source.error_at(
-                    dataset.place.of("test"),
-                    format!("{error} To test on a share of `path` instead, write `test_fraction = 0.2` here."),
+        let share = if spec.is_series() { "test_last" } else { "test_fraction" };
+        let data = Dataset::load(
+            spec,
+            folder,
+            config.options.seed,
+            config.options.memory.saturating_sub(PROGRAM_BYTES),
+        )
+        .map_err(|error| match error.config_key() {
+            Some("test") => config.source.error_at(
+                dataset.place.of("test"),
+                format!(
+                    "{error} To test on a share of `path` instead, write `{share} = 0.2` here."
                 ),
-                Some(key) => config.source.error_at(dataset.place.of(key), error.to_string()),
-                None => Error::from(error),
-            })?;
+            ),
+            Some(key) => config.source.error_at(dataset.place.of(key), error.to_string()),
+            None => Error::from(error),
+        })?;
         // Results filed under the hash of other contents would later pass for current.
         for (path, before) in hashed {
             let unchanged = digest_of_file(&folder.join(path)).ok().as_ref() == before;

@@ -34,7 +34,9 @@ fn a_time_series_is_tested_on_its_future_and_a_repeated_identifier_is_a_group() 
         project.run("status").exits(1);
         project.read("pipeline.toml")
     };
-    assert!(config_for("day", |row| format!("{}-03-01", 1930 + row)).contains("\ntest_last = 0.2"));
+    assert!(
+        config_for("day", |row| format!("{}-03-01", 1930 + row)).contains("\"day\" says little")
+    );
     assert!(
         config_for("patient_id", |row| format!("P{}", row / 3))
             .contains("\ngroup = \"patient_id\"")

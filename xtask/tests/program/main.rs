@@ -23,6 +23,7 @@ mod properties;
 mod prose;
 mod releases;
 mod score_tables;
+mod series;
 mod snapshots;
 mod splits;
 mod stored;

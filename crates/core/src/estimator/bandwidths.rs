@@ -60,6 +60,6 @@ impl KernelFamily {
 }
 
 /// A search's result. Digits past the third are its noise, and would not read well in a pin.
-pub(super) fn to_three_digits(sigmas: &[f64]) -> Vec<f64> {
+pub(crate) fn to_three_digits(sigmas: &[f64]) -> Vec<f64> {
     sigmas.iter().map(|&sigma| format!("{sigma:.2e}").parse().unwrap_or(sigma)).collect()
 }

@@ -55,8 +55,6 @@ pub struct Data<'a> {
     pub groups: Option<&'a [usize]>,
     /// Each training row's fold. Without them, groups are dealt into folds by the seed.
     pub folds: Option<&'a [usize]>,
-    /// Each training row's time, if the fit is to forecast later rows.
-    pub times: Option<&'a [f64]>,
 }
 
 impl<'a> Data<'a> {
@@ -70,7 +68,6 @@ impl<'a> Data<'a> {
             classes: false,
             groups: None,
             folds: None,
-            times: None,
         }
     }
 
@@ -91,20 +88,19 @@ impl<'a> Data<'a> {
         self.groups.map_or_else(|| Holdout::each_row(self.rows()), Holdout::by_label)
     }
 
-    pub(super) fn check(&self) -> Result<(), Error> {
+    pub(crate) fn check(&self) -> Result<(), Error> {
         [self.train].iter().chain(&self.test).try_for_each(|rows| rows.problem(true).check())?;
         self.check_shapes()
     }
 
     pub(crate) fn check_shapes(&self) -> Result<(), Error> {
         let Observations { x, y, .. } = self.train;
-        let lengths =
-            [self.groups.map(<[_]>::len), self.folds.map(<[_]>::len), self.times.map(<[_]>::len)];
+        let lengths = [self.groups.map(<[_]>::len), self.folds.map(<[_]>::len)];
         let columns = self.features.iter().flat_map(|feature| feature.columns.clone());
         let is_alike =
             |test: Observations| (test.x.ncols(), test.y.ncols()) == (x.ncols(), y.ncols());
         Err(Error::Invalid(if lengths.into_iter().flatten().any(|length| length != x.nrows()) {
-            "groups, folds and times need one value for each training row"
+            "groups and folds need one value for each training row"
         } else if !columns.eq(0..x.ncols()) || self.features.iter().any(|f| f.columns.is_empty()) {
             "the features must cover each column of x once, in order"
         } else if !self.test.is_none_or(is_alike) {

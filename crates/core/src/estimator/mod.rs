@@ -2,7 +2,6 @@
 
 mod bandwidths;
 mod data;
-mod forecast;
 mod lambdas;
 mod model;
 mod params;
@@ -15,9 +14,9 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
-use self::bandwidths::{KernelFamily, to_three_digits};
+use self::bandwidths::KernelFamily;
+pub(crate) use self::bandwidths::to_three_digits;
 pub use self::data::{Data, FeatureColumns, Observations};
-use self::forecast::widen_to_forecast;
 pub use self::model::KernelModel;
 pub use self::params::{ChosenBefore, Lambda, Loss, Params, Select, Sigma};
 pub use self::path::{Path, PathPoint};
@@ -196,8 +195,7 @@ impl KernelRidge {
             Some(pinned) => pinned.clone(),
             None => {
                 let problem = data.train.problem(params.intercept);
-                let tuned = tune(problem, &family.at(&[1.0])?, search, progress)?;
-                to_three_digits(&widen_to_forecast(params, data, family, tuned, progress)?)
+                to_three_digits(&tune(problem, &family.at(&[1.0])?, search, progress)?)
             }
         };
         Ok((vec![sigmas], Some(search.rule(data.train.problem(params.intercept)))))

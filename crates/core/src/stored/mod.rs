@@ -8,7 +8,9 @@
 
 mod calibration;
 mod convert;
+mod convert_series;
 pub mod learnt;
+pub mod series;
 
 use std::ops::Range;
 
@@ -21,6 +23,7 @@ pub use self::calibration::{Calibration, Logits, Reaches};
 pub enum Model {
     KernelRidge { predictor: Predictor, intervals: Option<Intervals>, approximate: bool },
     Learnt(learnt::Model),
+    Series(series::Series),
 }
 
 /// Functions b + Σⱼ cⱼ k(centreⱼ, x), or b + c·φ(x) if there are no centres.

@@ -4,7 +4,7 @@ use crate::matrix::dot;
 
 /// A function's value and gradient at a point.
 #[derive(Clone)]
-pub(super) struct Probe {
+pub(crate) struct Probe {
     pub at: Vec<f64>,
     pub value: f64,
     pub gradient: Vec<f64>,
@@ -12,7 +12,7 @@ pub(super) struct Probe {
 
 /// Descends from `start` until three steps together gain less than `tolerance`, or `budget`
 /// evaluations are spent. `function` gives nothing where it is undefined.
-pub(super) fn minimise(
+pub(crate) fn minimise(
     start: Probe,
     tolerance: f64,
     budget: usize,

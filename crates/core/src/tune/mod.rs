@@ -2,7 +2,7 @@
 
 mod criterion;
 mod gradient;
-mod lbfgs;
+pub(crate) mod lbfgs;
 mod objective;
 mod strategy;
 

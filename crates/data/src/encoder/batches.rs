@@ -16,7 +16,7 @@ use crate::file::{Pass, RowBlock, TableFile};
 use crate::infer::{ColumnParser, FileProfile};
 use crate::spec::{Missing, ReadOptions};
 use crate::summary::FileSummary;
-use crate::table::{Column, error_values};
+use crate::table::{Column, error_values, first_blank};
 
 /// The most numbers in a batch: a short row can encode to thousands.
 const BATCH_NUMBERS: usize = 1 << 21;
@@ -44,6 +44,8 @@ pub struct Batches {
     row: usize,
     summary: FileSummary,
     unknown: UnknownCells,
+    /// The feature that is the time of a forecast.
+    time: Option<usize>,
 }
 
 impl Encoder {
@@ -76,7 +78,14 @@ impl Batches {
             ahead: VecDeque::new(),
             row: 0,
             unknown: UnknownCells::default(),
+            time: None,
         })
+    }
+
+    /// Refuses a row in which this feature is blank, since no mean can stand in for a time.
+    #[must_use]
+    pub fn with_time(self, time: Option<usize>) -> Self {
+        Self { time, ..self }
     }
 
     /// What the file holds, known before the first batch.
@@ -105,6 +114,15 @@ impl Iterator for Batches {
                 }
                 let rows: Vec<usize> = (0..block.len()).collect();
                 check_blanks(self.missing, &columns.iter().collect::<Vec<_>>(), &rows, line)?;
+                if let Some((row, column)) =
+                    first_blank(&Vec::from_iter(self.time.map(|at| &columns[at])), &rows)
+                {
+                    let error = DataError::new(
+                        "a forecast needs the row's time",
+                        "Fill it in, or remove the row",
+                    );
+                    return Err(error.on_line(line(row)).in_column(&column.name));
+                }
                 Ok((block, columns))
             }));
         }

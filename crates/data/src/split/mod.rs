@@ -36,6 +36,8 @@ pub struct Split {
     pub train: Subset,
     /// Empty unless the spec takes test rows from this table.
     pub test: Subset,
+    /// Of a series that is split: both sides together.
+    pub all: Option<Subset>,
     /// The folds of `train`, under cross-validation.
     pub folds: Option<FoldPlan>,
     /// Each training row's time, if the rows are a series.
@@ -68,6 +70,7 @@ impl Split {
             if split.folds.is_none()
                 && let Some(test) = TestRows::choose(table, &split.train, seed)?
             {
+                split.all = table.spec.is_series().then(|| split.train.clone());
                 split.set_aside(table, &test)?;
             }
             split.times = times_of(table, &split.train);

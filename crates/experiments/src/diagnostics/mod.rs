@@ -21,7 +21,9 @@ use crate::evaluation::{
 };
 use crate::explanation::{Explanation, explain};
 use crate::findings::Findings;
+use crate::fitted_model::FittedModel;
 use crate::folds::CrossValidation;
+use crate::forecast::naive::NaiveScores;
 use crate::kind::Kind;
 use crate::numbers::Real;
 use crate::sampling::shown_rows;
@@ -49,7 +51,8 @@ pub fn assess(
         // A path has errors of its own to show, but only an accuracy for classes.
         let is_wanted = trained.stage.kind == Kind::Fit || trained.classes().is_some();
         let bare = judged.filter(|_| evaluation.is_none() && is_wanted);
-        let bare = bare.map(|Judged { on, rows, model, constant, .. }| BareEvaluation {
+        let bare = bare.map(|judged @ Judged { on, rows, model, constant, .. }| BareEvaluation {
+            naive: NaiveScores::of(judged, index, trained.precisions[index]),
             on: *on,
             model: all_scores(rows, model, index, trained.precisions[index]),
             constant: all_scores(rows, constant, index, trained.precisions[index]),
@@ -152,7 +155,10 @@ fn add_headlines(findings: &mut Findings, trained: &Trained, target: usize, on: 
         add("balanced accuracy".to_owned(), "model", "balanced_accuracy");
     } else {
         add(format!("{on} RMSE"), "model", "rmse");
-        if is_alone && trained.stage.kind == Kind::Fit {
+        if is_alone
+            && trained.stage.kind == Kind::Fit
+            && !matches!(trained.model.fitted, FittedModel::Series(_))
+        {
             add("a constant's".to_owned(), "constant", "rmse");
             add("R²".to_owned(), "model", "r2");
         }

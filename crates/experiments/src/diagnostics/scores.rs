@@ -8,6 +8,7 @@ use super::class_scores::class_scores;
 pub use super::class_scores::probability_noise;
 use super::coverage::coverage;
 use crate::evaluation::{Evaluation, Scores};
+use crate::forecast::naive::NaiveScores;
 use crate::numbers::{Estimate, Measure, Real};
 use crate::paired::Gain;
 use crate::predictions::{Predictions, class_of};
@@ -70,7 +71,7 @@ pub fn evaluate(
     index: usize,
     precision: Precision,
 ) -> Option<Evaluation> {
-    let Judged { on, optimistic, rows, model, linear, constant } = judged;
+    let Judged { on, optimistic, rows, model, linear, constant, .. } = judged;
     let (coverage, by_fifth) = coverage(rows, model, index, precision).unzip();
     let mut lines = rows.lines.clone();
     lines.sort_unstable();
@@ -91,6 +92,7 @@ pub fn evaluate(
         gain_over_constant: gain_over(constant),
         verdict: gain_over_linear.standing(),
         folds: Vec::new(),
+        naive: NaiveScores::of(judged, index, precision),
         on: *on,
         optimistic: *optimistic,
         rows: lines.len(),

@@ -16,9 +16,12 @@ pub fn warnings(trained: &Trained, target: usize, evaluation: &Evaluation) -> Ve
         1 => String::new(),
         _ => format!(" of {}", trained.target_name(target)),
     };
-    let notes = [on_baselines(trained, evaluation, &of), on_coverage(evaluation, &of)];
+    // A forecast has other baselines, and is meant to leave the training range.
+    let is_table = evaluation.naive.is_none();
+    let notes =
+        [on_baselines(trained, evaluation, &of).filter(|_| is_table), on_coverage(evaluation, &of)];
     let mut notes: Vec<String> = notes.into_iter().flatten().collect();
-    if let (Some(last), Some(test)) = (notes.last_mut(), &trained.data.test) {
+    if let (Some(last), Some(test), true) = (notes.last_mut(), &trained.data.test, is_table) {
         let outside =
             test.x.rows().into_iter().filter(|x| trained.data.encoder.extrapolated(&x.to_vec()));
         if 2 * outside.count() > test.len() {

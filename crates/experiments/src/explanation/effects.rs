@@ -106,6 +106,9 @@ pub(super) fn steps(features: usize) -> usize {
 /// For each target, the effects of the `studied` features, the strongest first.
 pub(super) fn measure(probe: &Probe, studied: &[usize]) -> Result<Vec<Vec<Effect>>, StageError> {
     let Probe { model, sample, trained } = probe;
+    if studied.is_empty() {
+        return Ok(vec![Vec::new(); trained.target_count()]);
+    }
     let features = probe.features();
     let rows = (probe.rows(CURVES) / (2 * studied.len())).clamp(CURVE_ROWS.0, CURVE_ROWS.1);
     let means = model.mean(sample, probe.rows(0.05).max(CURVE_ROWS.0))?;

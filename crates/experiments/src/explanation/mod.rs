@@ -65,7 +65,10 @@ pub(crate) fn explain(
     let probe = Probe::new(trained, input.view())?;
     let (studied, copies) = (probe.studied()?, near_copies(trained));
     let importance = importance::measure(&probe, &studied, &copies)?;
-    let effects = effects::measure(&probe, &studied)?;
+    // A forecast shows what time does as its parts, where no coarse curve could follow a cycle.
+    let time = trained.model.fitted.time(features);
+    let curved: Vec<usize> = studied.iter().copied().filter(|&at| Some(at) != time).collect();
+    let effects = effects::measure(&probe, &curved)?;
     let mut interactions = interactions::measure(&probe)?.into_iter();
     let spectrum = copies.spectrum.map(|channels| Channels {
         labels: features[channels.clone()].iter().map(|one| one.label.clone()).collect(),

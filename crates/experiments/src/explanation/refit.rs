@@ -60,7 +60,7 @@ impl<'a> Refit<'a> {
             let rows = data.train.select(rows);
             let (train, groups) = (observations(&rows), rows.groups.as_deref());
             if searches {
-                let arrays = Data { train, groups, times: None, ..arrays(data) };
+                let arrays = Data { train, groups, ..arrays(data) };
                 return Ok(KernelRidge::new(params.clone())?.fit(&arrays, progress)?.model);
             }
             let smallest_lambda = choices.iter().map(|choice| choice.lambda).reduce(f64::min);

@@ -15,6 +15,8 @@ pub use crate::kind::Kind;
 #[derive(Debug, Clone)]
 pub enum StageResult {
     Fit(fit::BestFit),
+    /// Of a `fit` or a `sweep` on a series.
+    Forecast(crate::forecast::report::Forecast),
     Ridge(ridge::Ridge),
     Sweep(sweep::Sweep),
     Bridge(bridge::Bridge),

@@ -6,4 +6,5 @@ mod fit;
 mod harness;
 mod honesty;
 mod pitfalls;
+mod series;
 mod write_ups;

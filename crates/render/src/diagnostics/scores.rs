@@ -72,7 +72,13 @@ fn scores(evaluation: &Evaluation, is_linear: bool) -> TextTable {
     if let Some(threshold) = threshold {
         text += &format!(" A row is called from a probability of {}.", format::real(*threshold, 4));
     }
-    let all = [model, linear, constant].map(measures);
+    let repeats = evaluation.naive.iter().flat_map(|own| {
+        [("Last value", Some(&own.last_value)), ("Last season", own.last_season.as_ref())]
+    });
+    let others = [(line_name(model), Some(linear)), ("Constant", Some(constant))];
+    let contenders = [("This model", Some(model))].into_iter().chain(repeats).chain(others);
+    let (names, all): (Vec<_>, Vec<_>) =
+        contenders.filter_map(|(name, scores)| Some((name, measures(scores?)))).unzip();
     let row = |at: usize| {
         let cells = all.iter().map(|own| own[at].1.map_or(UNDEFINED.to_owned(), estimate));
         [all[0][at].0.to_owned()].into_iter().chain(cells).collect()
@@ -80,7 +86,7 @@ fn scores(evaluation: &Evaluation, is_linear: bool) -> TextTable {
     let rows: Vec<_> = (0..all[0].len()).filter(|&at| all[0][at].1.is_some()).map(row).collect();
     TextTable::new(
         Caption::new(format!("Scores on the {} rows", adjective(evaluation.on)), text),
-        ["Score", "This model", line_name(model), "Constant"].map(capitalised),
+        ["Score"].into_iter().chain(names).map(capitalised),
         rows.into_iter(),
     )
 }

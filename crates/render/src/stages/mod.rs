@@ -3,6 +3,7 @@
 mod assemble;
 mod bridge;
 mod fit;
+mod forecast;
 mod line_vs_kernel;
 mod ridge;
 mod shrink;
@@ -18,6 +19,7 @@ use crate::draft::Draft;
 pub(crate) fn write(draft: &mut Draft, result: &StageResult) {
     match result {
         StageResult::Fit(result) => fit::write(draft, result),
+        StageResult::Forecast(result) => forecast::write(draft, result),
         StageResult::Ridge(result) => ridge::write(draft, result),
         StageResult::Sweep(result) => sweep::write(draft, result),
         StageResult::Bridge(result) => bridge::write(draft, result),

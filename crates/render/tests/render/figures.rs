@@ -83,6 +83,25 @@ fn every_kind_draws_a_plane() {
 }
 
 #[test]
+fn a_series_is_drawn_with_its_forecast_and_its_parts() {
+    let own = |kind: Kind, features: &[Column], target: Column| {
+        let data = study::split(features, &[target], TestSet::Last(0.2));
+        let drawn = draw(&study::outcome(&Stage::new(kind), &data), true).unwrap();
+        assert!(svgs(&drawn).all(|(_, text)| !text.contains("NaN")));
+        let all = ["test_forecast.png", "forecast.png", "parts.png", "u_curve.png"];
+        all.map(|file| files(&drawn).contains(&file))
+    };
+    let rising = || column("y", |row| (row * row + 9 * (row % 12)).to_string());
+    assert_eq!(own(Kind::Fit, &[dates("day")], rising()), [true, true, true, false]);
+    assert_eq!(own(Kind::Sweep, &[dates("day")], column("y", |_| "14.62".into())), [true; 4]);
+    // Nothing says what another feature will be.
+    assert_eq!(
+        own(Kind::Fit, &[dates("day"), numbers("x", 0)], rising()),
+        [true, false, true, false]
+    );
+}
+
+#[test]
 fn a_constant_target_is_drawn() {
     let constant = column("y", |_| "14.62".to_owned());
     check_every_kind(&[numbers("x", 0)], &constant);

@@ -34,7 +34,10 @@ pub fn lines(
             time.as_deref().map(line).unwrap_or_default()
         }
         (TestSet::None, Some(time)) => {
-            format!("test_last = {TEST_SHARE}  # test on the latest rows, by {time:?}\n")
+            format!(
+                "time = {}  # a series: the latest fifth is forecast for the scores, and then fitted too\n",
+                quoted(time)
+            )
         }
         (TestSet::None, None) if groups >= SMALL => {
             format!("test_fraction = {TEST_SHARE}  # rows held out for the test error\n")

@@ -2,6 +2,7 @@
 
 mod held_out;
 mod keys;
+mod series;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -53,8 +54,9 @@ impl Init {
                 )
             })
         };
-        let found = inspect(&spec)?;
-        let held_out = held_out::lines(&spec, &found, |spec| inspect(spec).map(drop))?;
+        let mut found = inspect(&spec)?;
+        let on_time = series::settle(&spec, &mut found, memory)?;
+        let held_out = held_out::lines(&spec, &found, |spec| inspect(spec).map(drop))? + &on_time;
         let path = path_from(folder_of(config), &self.data)?;
         let text = self.config_text(&path, &spec, &found, &held_out);
         PendingFile::holding(config, text.as_bytes())?.commit_new()?;

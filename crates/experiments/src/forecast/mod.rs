@@ -1,0 +1,98 @@
+//! Series: what `fit` and a default `sweep` do with rows that have a time.
+
+mod fitted;
+mod method;
+pub mod naive;
+pub mod picture;
+mod pin;
+pub mod report;
+
+use ridgebook_core::{Forecaster, Silent};
+use ridgebook_data::Dataset;
+
+use self::fitted::{FittedSeries, TimedRows};
+use self::report::Forecast;
+use crate::error::StageError;
+use crate::findings::Findings;
+use crate::kind::Kind;
+use crate::outcome::{self, Outcome};
+use crate::settings::{Context, Stage};
+use crate::stages::StageResult;
+use crate::trained::Trained;
+
+/// Whether time says much about the target that the other features do not.
+pub fn is_series(data: &Dataset) -> Result<bool, StageError> {
+    let is_series = |rows: TimedRows| Forecaster::default().is_series(&rows.data(), &Silent);
+    Ok(TimedRows::of(data).map(is_series).transpose()?.unwrap_or(false))
+}
+
+/// Whether the stage leaves its model to the data.
+fn is_open(stage: &Stage) -> bool {
+    stage.kind == Kind::Fit || *stage == Stage::new(Kind::Sweep)
+}
+
+/// Runs a stage on rows that have a time. An open one is scored on the later rows, and saves the
+/// model of every row.
+pub(crate) fn run(stage: &Stage, data: &Dataset, context: &Context) -> Result<Outcome, StageError> {
+    let traces_path = stage.kind == Kind::Sweep;
+    let Some(fitted) = FittedSeries::if_series(stage, data, context, traces_path)? else {
+        return run_as_table(stage, data, context);
+    };
+    let whole = data.whole.as_deref().map(|whole| fitted.refit(whole)).transpose()?;
+    let (trained, mut findings) = fitted.train(whole.as_ref())?;
+    let result = Forecast::new(&fitted, whole.as_ref(), &trained, &mut findings)?;
+    let mut outcome = Outcome::new(result, StageResult::Forecast, trained, findings);
+    if let Some(whole) = whole {
+        outcome.model = Some(whole.trained(None)?.model);
+    }
+    Ok(outcome)
+}
+
+/// Fits the model that [`run`] would score.
+pub(crate) fn train<'a>(
+    stage: &'a Stage,
+    data: &'a Dataset,
+    context: &'a Context,
+) -> Result<(Trained<'a>, Findings), StageError> {
+    if let Some(fitted) = FittedSeries::if_series(stage, data, context, false)? {
+        return fitted.train(None);
+    }
+    let pinned = pin::of_table(context.pinned);
+    let own = Context { pinned: pinned.as_ref(), ..*context };
+    let (trained, mut findings) = outcome::train_table(stage, data, &own)?;
+    if is_open(stage) {
+        findings.tuned = pin::mark_as_table(findings.tuned);
+    }
+    // The table's pin ends here, so the model goes back into the caller's context.
+    let Trained { model, precisions, left_out, linear, naive, saw_test_rows, .. } = trained;
+    let trained = Trained {
+        stage,
+        data,
+        context,
+        model,
+        precisions,
+        left_out,
+        linear,
+        naive,
+        saw_test_rows,
+        refit: None,
+    };
+    Ok((trained, findings))
+}
+
+fn run_as_table(stage: &Stage, data: &Dataset, context: &Context) -> Result<Outcome, StageError> {
+    let pinned = pin::of_table(context.pinned);
+    let mut outcome =
+        outcome::run_table(stage, data, &Context { pinned: pinned.as_ref(), ..*context })?;
+    outcome.notes.extend(method::as_table(stage, data));
+    if !is_open(stage) {
+        return Ok(outcome);
+    }
+    if let Some(whole) = &data.whole {
+        // Bandwidths suit other rows too, and a lesson only its own.
+        let pinned = outcome.tuned.as_ref().filter(|pin| pin.bandwidths().is_some());
+        let own = Context { pinned, figures: false, ..*context };
+        outcome.model = Some(outcome::train_table(stage, whole, &own)?.0.model);
+    }
+    Ok(Outcome { tuned: pin::mark_as_table(outcome.tuned), ..outcome })
+}
