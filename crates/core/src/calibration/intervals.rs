@@ -50,11 +50,17 @@ pub struct Intervals {
     pub(crate) reaches: [Vec<f64>; 2],
     /// The lower and the upper bound, where rows pile up on them.
     pub(crate) piles: [Option<f64>; 2],
+    /// A smaller spread counts as this. A model can be sure of a row that repeats a training row's
+    /// features, and no left-out row shows whether it is right to be.
+    pub(crate) least_spread: f64,
 }
 
 impl Intervals {
     /// `optimism` is the factor by which new rows' errors exceed these `misses`.
     pub fn new(mut misses: Vec<Miss>, bounds: Bounds, optimism: f64) -> Self {
+        let spreads = misses.iter().map(|miss| (miss.spread, miss.weight));
+        let least_spread = quantile(spreads.collect(), 0.25);
+        misses.iter_mut().for_each(|miss| miss.spread = miss.spread.max(least_spread));
         let overall = mean(&misses, |miss| miss.weight, |miss| miss.residual().abs());
         if !overall.is_normal() {
             return Self::even(0.0);
@@ -103,16 +109,18 @@ impl Intervals {
             mean(&misses, |miss| miss.weight, |miss| f64::from(miss.observed == bound)) > TAIL
         };
         let piles = [bounds.lower, bounds.upper].map(|bound| bound.filter(is_pile));
-        Self { knots, reaches, piles }
+        Self { knots, reaches, piles, least_spread }
     }
 
     /// The same `reach` per unit of spread on both sides of every prediction.
     pub(crate) fn even(reach: f64) -> Self {
-        Self { knots: vec![0.0], reaches: [vec![reach], vec![reach]], piles: [None; 2] }
+        let reaches = [vec![reach], vec![reach]];
+        Self { knots: vec![0.0], reaches, piles: [None; 2], least_spread: 0.0 }
     }
 
     /// How far the interval reaches below and above a prediction, before bounds cut it.
     pub fn reach(&self, predicted: f64, spread: f64) -> [f64; 2] {
+        let spread = spread.max(self.least_spread);
         [0, 1].map(|side| {
             let reach = spread * curve(&self.knots, &self.reaches[side], predicted);
             match self.piles[side] {

@@ -26,6 +26,7 @@ pub struct Reaches {
     pub below: Vec<f64>,
     pub above: Vec<f64>,
     pub piles: [Option<f64>; 2],
+    pub least_spread: f64,
 }
 
 /// An offset for each class, plus a piecewise linear function of its score that is 0 at `origin`.
@@ -54,10 +55,11 @@ impl Calibration {
             self;
         ensure([intervals.len(), bounds.len()].iter().all(|count| [0, columns].contains(count)))?;
         ensure(positive.is_none_or(|class| class < 2 && columns == 1))?;
-        let intervals = intervals.into_iter().map(|Reaches { knots, below, above, piles }| {
-            ensure(!knots.is_empty() && [below.len(), above.len()] == [knots.len(); 2])?;
-            Ok(live::Intervals { knots, reaches: [below, above], piles })
-        });
+        let intervals =
+            intervals.into_iter().map(|Reaches { knots, below, above, piles, least_spread }| {
+                ensure(!knots.is_empty() && [below.len(), above.len()] == [knots.len(); 2])?;
+                Ok(live::Intervals { knots, reaches: [below, above], piles, least_spread })
+            });
         let probabilities = probabilities.map(|Logits { offsets, origin, knots, slopes }| {
             ensure(offsets.len() == columns.max(2) && slopes.len() == knots.len() + 1)?;
             Ok::<_, Error>(live::Probabilities { link: Link { origin, knots, slopes }, offsets })
@@ -75,8 +77,9 @@ impl Calibration {
 
 impl From<&live::Intervals> for Reaches {
     fn from(intervals: &live::Intervals) -> Self {
-        let live::Intervals { knots, reaches: [below, above], piles } = intervals.clone();
-        Self { knots, below, above, piles }
+        let live::Intervals { knots, reaches: [below, above], piles, least_spread } =
+            intervals.clone();
+        Self { knots, below, above, piles, least_spread }
     }
 }
 

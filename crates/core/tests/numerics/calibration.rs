@@ -138,6 +138,14 @@ fn intervals_follow_the_size_and_the_skew_of_the_noise() {
 }
 
 #[test]
+fn a_spread_below_those_that_were_seen_does_not_narrow_an_interval() {
+    let misses = (0..100).map(|row| miss(0.0, f64::from(row % 2) - 0.5)).collect();
+    let intervals = Intervals::new(misses, Bounds::default(), 1.0);
+    let [repeat, usual, far] = [0.01, 1.0, 4.0].map(|spread| intervals.reach(0.0, spread)[0]);
+    assert_eq!([repeat, far], [usual, 4.0 * usual]);
+}
+
+#[test]
 fn the_left_out_predictions_of_a_constant_give_even_intervals() {
     let observed = (0..1000).map(|row| f64::from(row) / 999.0 - 0.5);
     let misses = observed.map(|observed| miss(-observed / 999.0, observed)).collect();

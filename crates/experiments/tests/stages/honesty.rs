@@ -48,6 +48,20 @@ fn an_interval_allows_for_a_blank_feature() {
 }
 
 #[test]
+fn the_coverage_of_a_nearly_exact_fit_is_that_of_its_written_intervals() {
+    let rows = draw(700, 1, 5, |x, noise| 100.0 + x[0].sin() + 1e-5 * noise);
+    let data = with_test(&rows[..200], &rows[200..]);
+    let outcome = attempt(&gaussian(Kind::Sweep, 2.0, Lambda::Auto), &data).unwrap();
+    let band = outcome.model.unwrap().predict(data.test.unwrap().x.view(), &[], true).unwrap().band;
+    let band = band.unwrap();
+    let ends = band.lower.iter().zip(&band.upper);
+    let inside =
+        rows[200..].iter().zip(ends).filter(|(row, ends)| (ends.0..=ends.1).contains(&&row[1]));
+    let coverage = real(&outcome.numbers.to_json()["evaluation"]["coverage"]);
+    assert!((coverage - inside.count() as f64 / 500.0).abs() < 0.003, "{coverage}");
+}
+
+#[test]
 fn a_choice_made_on_the_test_rows_stays_optimistic_in_a_later_stage() {
     let rows = draw(80, 1, 2, |x, noise| x[0].sin() + 0.3 * noise);
     let data = with_test(&rows[..50], &rows[50..]);
