@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from . import accuracy, expected, folds, reading, series, speed, wide
+from . import accuracy, boosting, expected, folds, reading, series, speed, wide
 from .study import ROOT
 
 
@@ -18,7 +18,7 @@ def arguments() -> argparse.Namespace:
         added.add_argument(
             "datasets",
             type=Path,
-            nargs=None if name in ("speed", "accuracy") else "?",
+            nargs=None if name in ("speed", "accuracy", "catboost") else "?",
             help="the folder of CSV files, splits/ and nist/; the other suites make their own data",
         )
         added.add_argument(
@@ -32,6 +32,9 @@ def arguments() -> argparse.Namespace:
     scored.add_argument("--cache", type=Path, default=ROOT / "target/bench-cache.json")
     scored.add_argument("--jobs", type=int, default=2, help="single-threaded peer processes")
     scored.add_argument("--peers-only", action="store_true", help="only fill the cache")
+    rival = suite("catboost", "the fit stage's error, coverage and time", boosting.CASES)
+    rival.add_argument("--split", type=int, default=0, help="a seed for other test rows")
+    rival.add_argument("--bare", action="store_true", help="skip timing diagnostics and figures")
     timed = suite("wide", "every stage kind, kernel and command", wide.CASES)
     timed.add_argument("--limit", type=float, default=300, help="seconds allowed for one run")
     suite("reading", "loading a table, against pandas", list(reading.CASES))
@@ -59,6 +62,8 @@ def main() -> None:
             speed.run(names, given.datasets)
         case "accuracy":
             accuracy.run(names, given.datasets, given.cache, given.jobs, given.peers_only)
+        case "catboost":
+            boosting.run(names, given.datasets, given.split, not given.bare)
         case "wide":
             wide.run(names, given.limit)
         case "reading":

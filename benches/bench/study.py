@@ -64,8 +64,8 @@ class Study:
         """Runs the stage from scratch: neither the cache nor pinned bandwidths help it."""
         return self.command("reproduce", "--force", "--retune", "--accept")
 
-    def predict(self, *options: str) -> Run:
-        return self.command("predict", STAGE, "test.csv", "--output", "predicted.csv", *options)
+    def predict(self, *options: str, rows: str = "test.csv") -> Run:
+        return self.command("predict", STAGE, rows, "--output", "predicted.csv", *options)
 
     def output(self, name: str) -> Path:
         return self.folder / "out" / STAGE / name
