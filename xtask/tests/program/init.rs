@@ -104,7 +104,7 @@ fn every_advised_flag_works_and_becomes_a_key() {
         for (at, flags) in advised(&refusal).iter().enumerate() {
             let config = format!("{at}.toml");
             Run::of(project.command(&format!("{init} --config {config}")).args(flags)).exits(0);
-            let text = project.read(&config).replace("\"sweep\"", "\"ridge\"");
+            let text = project.read(&config).replace("\"fit\"", "\"ridge\"");
             project.write(&config, format!("figures = false\n{text}"));
             project.run(&format!("reproduce --accept --config {config}")).exits(0);
         }

@@ -109,13 +109,9 @@ impl Init {
         text + &format!(
             r#"
 [stages.{name}]
-kind = "sweep"  # kernel ridge along a path of lambda, with baselines and effects
+kind = "fit"  # the best model for the table, with baselines and effects
 dataset = "{name}"
-# These are the defaults.
-# kernel = "matern52"    # or a list, to compare: ["matern52", "gaussian", "linear"]
-# sigma = "per_feature"  # tunes a bandwidth for each column; or "shared", or a number
-# lambda = "auto"        # or {{ from = 1e-3, to = 1e2, steps = 60 }}
-# select = "loo"         # exact leave-one-out error; or "gcv", "kfold"
+# To study one kernel along a path of lambda instead, write kind = "sweep".
 "#
         )
     }
