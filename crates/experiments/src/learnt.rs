@@ -86,7 +86,7 @@ fn method(data: &Dataset, model: &LearntModel, kept: usize) -> Method {
         preprocessing += " A blank counts as a value of its own.";
     }
     let kept = match kept == data.train.len() {
-        true => "Each third of the training rows was kept from that in turn".to_owned(),
+        true => "Each part of the training rows was kept from that in turn".to_owned(),
         false => format!("{kept} training rows were kept from that"),
     };
     let selection = format!(

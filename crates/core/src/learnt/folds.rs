@@ -1,7 +1,7 @@
 //! Keeps rows from the gradient, so that their errors can be trusted.
 //!
-//! A table with groups to spare keeps one fold back. Any other is dealt into three, each of which
-//! is kept from one of three descents.
+//! A table with groups to spare keeps one fold back. Any other is dealt into a few, each of which
+//! is kept from a descent of its own.
 
 use super::plan::FEW;
 use crate::holdout::Holdout;
@@ -10,6 +10,8 @@ use crate::tune::is_mostly_grouped;
 
 /// The most rows that one fold keeps back.
 const KEPT: usize = 5000;
+/// Under so many rows each one counts most, and more folds cost little.
+const TINY: usize = 400;
 
 pub(super) struct Folds {
     /// Every row, in random order.
@@ -27,8 +29,9 @@ impl Folds {
         let mut stream = Stream::new(seed, Purpose::Learning);
         let order = stream.choose(labels.len(), labels.len());
         let members = if group_count < FEW {
-            let folds = groups.folds(3, seed).labels();
-            (0..group_count.min(3))
+            let count = if labels.len() < TINY { 5 } else { 3 };
+            let folds = groups.folds(count, seed).labels();
+            (0..group_count.min(count))
                 .map(|own| folds.iter().map(|&fold| fold == own).collect())
                 .collect()
         } else {
