@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from . import accuracy, boosting, expected, folds, reading, series, speed, wide
+from . import accuracy, boosting, expected, explain, folds, reading, series, speed, wide
 from .study import ROOT
 
 
@@ -40,6 +40,7 @@ def arguments() -> argparse.Namespace:
     suite("reading", "loading a table, against pandas", list(reading.CASES))
     suite("folds", "the scores and standard errors of cross-validation", folds.CASES)
     suite("series", "forecasts, against exponential smoothing", series.CASES)
+    suite("explain", "the time and error of Shapley values, against the shap package", [])
     suite("expected", "write the answers that the tests of the write-ups are held to", [])
 
     given = parser.parse_args()
@@ -72,6 +73,8 @@ def main() -> None:
             folds.run(names)
         case "series":
             series.run(names, given.datasets)
+        case "explain":
+            explain.run()
         case "expected":
             expected.run()
 

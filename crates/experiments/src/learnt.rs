@@ -8,6 +8,7 @@ use ridgebook_data::Dataset;
 use crate::baseline::LinearBaseline;
 use crate::error::StageError;
 use crate::evaluation::HeldOut;
+use crate::explanation::Refit;
 use crate::findings::Findings;
 use crate::fitted::{arrays, observations};
 use crate::fitted_model::{FittedModel, with_blanks};
@@ -36,14 +37,17 @@ pub(crate) fn train<'a>(
     let linear = linear.transpose().map_err(|error| overhead.include(error))?;
     let fit = learner.fit(&rows, context.pinned.and_then(Pin::lesson), progress)?;
     let approximate = fit.model.is_approximate();
+    let (model, lesson) = (Arc::new(fit.model), Arc::new(fit.lesson));
+    let refit =
+        Some(Refit::of_learnt(learner, Arc::clone(&model), Arc::clone(&lesson), data, context));
     let findings = Findings {
         headlines: Vec::new(),
         tables: Vec::new(),
         notes: Vec::new(),
-        method: method(data, &fit.model, fit.kept.len()),
+        method: method(data, &model, fit.kept.len()),
         solver: Some(if approximate { "leaves" } else { "dense" }),
         selection: None,
-        tuned: Some(Pin::Lesson(Arc::new(fit.lesson))),
+        tuned: Some(Pin::Lesson(lesson)),
         unseen: None,
     };
     let left_out = LeftOut {
@@ -54,13 +58,13 @@ pub(crate) fn train<'a>(
         tuned_values: 0,
     };
     let training = Training {
-        fitted: FittedModel::Learnt(Arc::new(fit.model)),
+        fitted: FittedModel::Learnt(model),
         precisions: fit.precisions,
         left_out: Some(left_out),
         linear,
         saw_test_rows: false,
     };
-    Ok((Trained::new(stage, data, context, training)?, findings))
+    Ok((Trained { refit, ..Trained::new(stage, data, context, training)? }, findings))
 }
 
 fn method(data: &Dataset, model: &LearntModel, kept: usize) -> Method {

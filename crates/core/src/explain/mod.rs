@@ -36,7 +36,7 @@ use crate::estimator::FeatureColumns;
 
 /// The numbers in one batch of rows to predict, unless that leaves fewer than [`BATCH_ROWS`].
 const BATCH_NUMBERS: usize = 1 << 17;
-const BATCH_ROWS: usize = 32;
+const BATCH_ROWS: usize = 128;
 
 type Function<'a> = dyn Fn(ArrayView2<f64>) -> Result<Array2<f64>, Error> + Sync + 'a;
 

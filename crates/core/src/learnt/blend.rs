@@ -120,7 +120,7 @@ impl Target<'_> {
         Ok((Member { share: 0.0, map, units, tree, leaves, points: OnceLock::new() }, left_out))
     }
 
-    fn solve(
+    pub(super) fn solve(
         &self,
         map: &Map,
         response: &Response,

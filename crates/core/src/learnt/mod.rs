@@ -16,6 +16,7 @@ pub(crate) mod map;
 pub(crate) mod model;
 mod parameters;
 mod plan;
+mod refit;
 pub(crate) mod response;
 mod search;
 mod shares;

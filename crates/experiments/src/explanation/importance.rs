@@ -69,6 +69,8 @@ pub(super) fn measure(
     let parts: Vec<&Shuffles> =
         own.iter().chain(trained.context.folds.iter().map(|fold| &fold.shuffles)).collect();
     let forecasts = trained.data.folds.as_ref().is_some_and(|folds| folds.plan.forecasts());
+    // As for a paired gain, folds that train each other's models about double the variance.
+    let widening = if parts.len() > 1 && !forecasts { std::f64::consts::SQRT_2 } else { 1.0 };
     let mut gains = vec![Vec::new(); trained.target_count()];
     for positions in &sets[1..] {
         let features = || positions.iter().map(|&at| &probe.features()[at]);
@@ -76,6 +78,7 @@ pub(super) fn measure(
         let Some(pooled) = Pooled::new(&parts, &names, gains.len(), forecasts) else { continue };
         for (target, gains) in gains.iter_mut().enumerate() {
             let [gain, error] = pooled.gain(target, trained.classes().is_none());
+            let error = widening * error;
             let real = |value: f64| {
                 let real = probe.real(target, value);
                 Real { noise: real.noise + f64::from(searched) * SEARCH_NOISE * error, ..real }

@@ -31,6 +31,9 @@ use crate::error::StageError;
 use crate::findings::Findings;
 use crate::trained::Trained;
 
+/// With fewer rows, nobody misses an importance.
+const FEWEST_ROWS: usize = 10;
+
 /// What a model has learnt about one target.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Explanation {
@@ -65,6 +68,12 @@ pub(crate) fn explain(
     let probe = Probe::new(trained, input.view())?;
     let (studied, copies) = (probe.studied()?, near_copies(trained));
     let importance = importance::measure(&probe, &studied, &copies)?;
+    if importance[0].is_none() && trained.refit.is_some() && trained.data.train.len() >= FEWEST_ROWS
+    {
+        let note = "The model could not be fitted again on fewer rows, so it has no importance. A \
+                    test set or `cv` gives it.";
+        findings.notes.push(note.to_owned());
+    }
     // A forecast shows what time does as its parts, where no coarse curve could follow a cycle.
     let time = trained.model.fitted.time(features);
     let curved: Vec<usize> = studied.iter().copied().filter(|&at| Some(at) != time).collect();

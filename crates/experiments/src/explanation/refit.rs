@@ -2,18 +2,17 @@
 
 use std::sync::Arc;
 
-use ndarray::Axis;
 use ridgebook_core::{
-    Data, Error, Factorization, Fit, KernelModel, KernelRidge, Options, Params, Purpose, Sigma,
-    Stream,
+    Data, Error, Factorization, Fit, KernelModel, KernelRidge, Learner, LearntModel, Lesson,
+    Observations, Options, Params, Purpose, Sigma, Stream,
 };
-use ridgebook_data::{Dataset, Rows};
+use ridgebook_data::Dataset;
 
 use super::probe::Probe;
 use super::shuffles::{Shuffles, Trial};
 use crate::error::StageError;
 use crate::fitted::{arrays, observations};
-use crate::fitted_model::FittedModel;
+use crate::fitted_model::{FittedModel, with_blanks};
 use crate::model::Model;
 use crate::settings::Context;
 
@@ -27,14 +26,17 @@ const SEARCH_COST: usize = 30;
 /// With fewer rows for each tuned value, the values themselves have learnt the rows' noise.
 const ROWS_PER_VALUE: usize = 20;
 
-type Fitting<'a> = dyn Fn(&[usize]) -> Result<FittedModel, Error> + Send + Sync + 'a;
+type Dealing<'a> = dyn Fn() -> Vec<Vec<usize>> + Send + Sync + 'a;
+type Fitting<'a> = dyn Fn(usize, &[usize]) -> Result<FittedModel, Error> + Send + Sync + 'a;
 
-/// How to fit a stage's model to fewer rows.
+/// How to fit a stage's model to fewer rows. Rows are positions among the training rows, ascending.
 pub(crate) struct Refit<'a> {
-    /// Takes positions among the training rows, ascending.
-    pub fit: Box<Fitting<'a>>,
+    /// Gives the rows of each fold.
+    folds: Box<Dealing<'a>>,
+    /// Takes a fold's index, and some of the rows outside it.
+    fit: Box<Fitting<'a>>,
     /// Whether it searches, and so may end elsewhere on another machine.
-    pub searches: bool,
+    pub(super) searches: bool,
 }
 
 impl<'a> Refit<'a> {
@@ -71,50 +73,68 @@ impl<'a> Refit<'a> {
                 (solved.predictor(&choices)?, solved.solver().is_approximate());
             Ok(Arc::new(KernelModel { predictor, spread: None, approximate }))
         };
-        Self { fit: Box::new(move |rows| fit(rows).map(FittedModel::Kernel)), searches }
+        let folds = || {
+            let labels = data.train.folds(FOLDS);
+            let rows = |fold| (0..labels.len()).filter(|&row| labels[row] == fold).collect();
+            (0..FOLDS).map(rows).collect()
+        };
+        let fit = Box::new(move |_, rows: &[usize]| fit(rows).map(FittedModel::Kernel));
+        Self { folds: Box::new(folds), fit, searches }
     }
 
-    /// Holds out each fifth of the training rows in turn, or as many as there is time for.
+    /// Uses the maps that were learnt without each of the learner's own folds.
+    pub fn of_learnt(
+        learner: Learner,
+        model: Arc<LearntModel>,
+        lesson: Arc<Lesson>,
+        data: &'a Dataset,
+        context: &'a Context,
+    ) -> Self {
+        let fit = move |fold: usize, rows: &[usize]| {
+            let x = with_blanks(data.train.x.view(), &data.train_blanks, &data.encoder.features);
+            let train = Observations { x: x.view(), ..observations(&data.train) };
+            let all = Data { train, test: None, ..arrays(data) };
+            let refit = learner.refit((&model, &lesson), &all, fold, rows, context.progress)?;
+            Ok(FittedModel::Learnt(Arc::new(refit)))
+        };
+        let folds = Box::new(move || learner.kept_by_fold(&arrays(data)));
+        Self { folds, fit: Box::new(fit), searches: false }
+    }
+
+    /// Holds out each fold in turn, or as many as there is time for.
     pub(super) fn shuffles(
         &self,
         probe: &Probe,
         sets: &[Vec<usize>],
     ) -> Result<Vec<Shuffles>, StageError> {
-        let (trained, train) = (probe.trained, &probe.trained.data.train);
-        let Some(left_out) = &trained.left_out else { return Ok(Vec::new()) };
-        let size = (train.len() - train.len() / FOLDS).min(MOST_ROWS);
+        let (trained, train, folds) = (probe.trained, &probe.trained.data.train, (self.folds)());
+        let size = (train.len() - folds[0].len()).clamp(1, MOST_ROWS);
         let cost = size.pow(3) * if self.searches { SEARCH_COST } else { 1 };
-        let count = (CUBES / cost).clamp(1, FOLDS);
-        let (folds, input, mut all) = (train.folds(FOLDS), trained.train_input(), Vec::new());
-        for fold in 0..count {
-            let unseen: Vec<usize> =
-                left_out.rows.iter().copied().filter(|&row| folds[row] == fold).collect();
-            let others = others(train, &folds, fold, trained.context.seed);
+        let count = (CUBES / cost).clamp(1, folds.len());
+        let (input, mut all) = (trained.train_input(), Vec::new());
+        for (fold, unseen) in folds.iter().enumerate().take(count) {
+            let others = others(train.len(), unseen, trained.context.seed);
             if unseen.is_empty() || others.is_empty() {
                 continue;
             }
-            let fitted = match (self.fit)(&others) {
+            let fitted = match (self.fit)(fold, &others) {
                 Ok(fitted) => fitted,
                 Err(Error::Cancelled) => return Err(Error::Cancelled.into()),
                 // Fewer rows may be too few for the stage's settings, which is no fault of its fit.
                 Err(_) => continue,
             };
             let model = Model { fitted, ..trained.model.clone() };
-            let trial = Trial {
-                model: &model.black_box(),
-                rows: train,
-                input: input.view(),
-                unseen: &unseen,
-            };
+            let trial =
+                Trial { model: &model.black_box(), rows: train, input: input.view(), unseen };
             all.push(Shuffles::new(probe, &trial, sets, count)?);
         }
         Ok(all)
     }
 }
 
-/// The rows outside a fold, or a sample of them.
-fn others(train: &Rows, folds: &[usize], fold: usize, seed: u64) -> Vec<usize> {
-    let others: Vec<usize> = (0..train.len()).filter(|&row| folds[row] != fold).collect();
+/// Those of `count` rows that are outside a `fold`, or a sample of them.
+fn others(count: usize, fold: &[usize], seed: u64) -> Vec<usize> {
+    let others: Vec<usize> = (0..count).filter(|row| fold.binary_search(row).is_err()).collect();
     let taken = Stream::new(seed, Purpose::Effects).subset(others.len(), MOST_ROWS);
-    ndarray::aview1(&others).select(Axis(0), &taken).to_vec()
+    taken.into_iter().map(|at| others[at]).collect()
 }

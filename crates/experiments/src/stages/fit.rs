@@ -19,7 +19,7 @@ use crate::view::{Field, View};
 pub struct BestFit {
     #[serde(flatten)]
     pub targets: Targets<Assessment>,
-    /// Of the first target, where one or two features are all that it depends on.
+    /// Of the first target.
     #[serde(skip)]
     pub picture: Option<FitPicture>,
 }
@@ -41,7 +41,8 @@ pub(crate) fn run(stage: &Stage, data: &Dataset, context: &Context) -> Result<Ou
 }
 
 fn picture(trained: &Trained) -> Result<Option<FitPicture>, StageError> {
-    if trained.data.encoder.features.len() > 2 {
+    // The effect curves show a quantity better than a slice does.
+    if trained.data.encoder.features.len() > 2 && trained.classes().is_none() {
         return Ok(None);
     }
     let picture = |canvas: Canvas| {

@@ -56,6 +56,32 @@ fn bandwidths_that_were_tuned_on_few_rows_lend_noise_no_importance() {
 }
 
 #[test]
+fn a_learnt_model_without_a_test_set_is_judged_on_rows_that_taught_it_nothing() {
+    let (mut signal, mut noise) = (0.0, 0.0);
+    for seed in 0..6 {
+        let rows = draw(90, 6, seed, |x, noise| 2.0 * x[0] + noise);
+        let found = &numbers(&Stage::new(Kind::Fit), &table(&rows))["importance"];
+        signal += real(&found["x0"]) / 6.0;
+        noise += (1..6).map(|at| real(&found[format!("x{at}")])).sum::<f64>() / 6.0;
+    }
+    // The RMSE goes from 1 to √(1 + 2 · 2²).
+    assert!((signal - 2.0).abs() < 0.3 && noise < 0.05, "{signal} {noise}");
+}
+
+#[test]
+fn a_blank_that_tells_has_its_own_effect() {
+    let mut rows = draw(90, 6, 7, |_, noise| noise);
+    rows.iter_mut().for_each(|row| row[6] = 0.1 * row[2] + 4.0 * f64::from(row[1] > 0.0));
+    rows.iter_mut().filter(|row| row[1] > 0.0).for_each(|row| row[0] = 777.0);
+    let text = csv(&rows).replace("777.0", "");
+    let only = ridgebook_data::FeatureChoice::Only(vec!["x0".into()]);
+    let data = load(&[("train.csv", &text)], |spec| spec.features = only).unwrap();
+    let filled = rows.iter().filter(|row| row[1] <= 0.0).count() as f64 / 90.0;
+    let expected = json!({"level_effects": {"x0": {"(missing)": 4.0 * filled}}});
+    assert_agrees(&numbers(&Stage::new(Kind::Fit), &data), &expected, 0.05);
+}
+
+#[test]
 fn near_copies_are_also_shuffled_together() {
     let mut rows = draw(600, 3, 2, |x, noise| x[0] + 0.1 * noise);
     rows.iter_mut().for_each(|row| row[2] = row[0] + 1e-3 * row[2]);

@@ -1,6 +1,7 @@
 //! The best model for a table: how good it is, and what it has learnt.
 
 use ridgebook_experiments::evaluation::Assessment;
+use ridgebook_experiments::paired::Standing;
 use ridgebook_experiments::stages::fit::{BestFit, FitPicture};
 
 use crate::diagnostics;
@@ -25,13 +26,22 @@ pub(super) fn write(draft: &mut Draft, fit: &BestFit) {
             draft.add(shown.heading());
             draft.add(Block::Text(opening(target)));
         }
+        let picture = fit.picture.as_ref().filter(|_| index == 0);
+        let (whole, slice): (Vec<_>, Vec<_>) =
+            picture.into_iter().partition(|picture| picture.view.held.is_none());
+        whole.into_iter().for_each(|picture| draw(draft, picture, target));
         if let (Some(evaluation), Some(found)) = (&target.evaluation, &target.diagnostics) {
             diagnostics::write(draft, &shown, evaluation, found);
         }
-        if let (0, Some(FitPicture { view, field, interval })) = (index, &fit.picture) {
-            let figure = FitFigure { view, field, interval: interval.as_deref() };
-            figure.write(draft, "The model over its rows", "");
-        }
+        slice.into_iter().for_each(|picture| draw(draft, picture, target));
+    }
+}
+
+/// A slice through many features is drawn only where it shows the fit.
+fn draw(draft: &mut Draft, FitPicture { view, field, interval }: &FitPicture, target: &Assessment) {
+    let figure = FitFigure { view, field, interval: interval.as_deref() };
+    if figure.is_fair(target.evaluation.as_ref()) {
+        figure.write(draft, "The model over its rows", "");
     }
 }
 
@@ -44,8 +54,13 @@ fn opening(Assessment { name, evaluation, diagnostics: found, .. }: &Assessment)
     };
     let label = found.as_ref().map_or(name.as_str(), |found| diagnostics::label(&found.response));
     let mut paragraphs = diagnostics::in_plain_words(evaluation, label).to_vec();
+    // Of many useless features, some look important by chance.
+    let has_learnt = evaluation.gain_over_constant.standing() == Standing::Better;
     paragraphs.extend(
-        found.iter().flat_map(|found| diagnostics::importance::leading(&found.explanation)),
+        found
+            .iter()
+            .filter(|_| has_learnt)
+            .flat_map(|found| diagnostics::importance::leading(&found.explanation)),
     );
     paragraphs.join("\n")
 }

@@ -12,7 +12,7 @@ use crate::study::{self, Column, column, dates, levels, numbers, svgs};
 /// The files that every stage of a kind must draw.
 fn promised(kind: Kind) -> &'static [&'static str] {
     match kind {
-        Kind::Fit => &[],
+        Kind::Fit => &["importance.png", "effects.png"],
         Kind::Ridge => &["objective.png"],
         Kind::Sweep => &["fit.png", "knob.gif", "eviction.gif"],
         Kind::Bridge => &["bridge.png", "bill.png"],
@@ -187,6 +187,36 @@ fn a_narrow_panel_labels_the_years_at_both_ends() {
     let drawn = study::draw(Kind::Ridge, &features, &[numbers("y", 9)]);
     let (_, svg) = svgs(&drawn).find(|(file, _)| *file == "effects.svg").unwrap();
     assert!(svg.contains(">2007<") && svg.contains(">2009<"));
+}
+
+#[test]
+fn every_level_that_is_drawn_is_named_in_order_of_its_effect() {
+    let site = column("site", |row| format!("site {}", row % 24));
+    let y = column("y", |row| (row % 24 * 7 % 24).to_string());
+    let drawn = study::draw(Kind::Ridge, &[site], &[y]);
+    let (_, svg) = svgs(&drawn).find(|(file, _)| *file == "effects.svg").unwrap();
+    // 7 is its own inverse, modulo 24.
+    let places = (0..24).rev().map(|y| svg.find(&format!(">site {}<", y * 7 % 24)).unwrap());
+    assert!(places.is_sorted());
+}
+
+#[test]
+fn a_spectrum_is_drawn_along_its_channels() {
+    let (a, b) = (numbers("a", 0).1, numbers("b", 1).1);
+    let channel = |at: u8| {
+        let (sine, cosine) = (0.05 * f64::from(at)).sin_cos();
+        let cell = |row: usize| {
+            a[row].parse::<f64>().unwrap() * sine + b[row].parse::<f64>().unwrap() * cosine
+        };
+        column(&format!("nm{at}"), |row| format!("{:.5}", cell(row)))
+    };
+    let drawn = study::draw(Kind::Ridge, &Vec::from_iter((0..30).map(channel)), &[numbers("y", 0)]);
+    for (name, words) in
+        [("effects.svg", ">The spectrum<"), ("importance.svg", ">nm0 to nm29 together<")]
+    {
+        let (_, svg) = svgs(&drawn).find(|(file, _)| *file == name).unwrap();
+        assert!(svg.contains(words) && svg.matches("bold").count() <= 3, "{name}");
+    }
 }
 
 #[test]

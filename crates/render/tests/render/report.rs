@@ -40,6 +40,20 @@ fn the_page_does_not_grow_with_features_or_targets() {
 }
 
 #[test]
+fn a_vote_names_its_class_and_leads_with_features_and_rows() {
+    let drawn = study::draw(Kind::Vote, &[numbers("x", 0)], &[study::levels("y", 3)]);
+    let page = report(&study::report_of(drawn));
+    let parts = [
+        "class is kind ",
+        "probability of class kind ",
+        "Why this prediction",
+        "The rows that move it most",
+        "Who votes",
+    ];
+    assert!(parts.map(|words| page.find(words).expect(words)).is_sorted());
+}
+
+#[test]
 fn a_variant_is_not_counted_as_a_stage() {
     let mut contents =
         study::report_of(study::draw(Kind::Ridge, &[numbers("x", 0)], &[numbers("y", 9)]));
