@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use ndarray::{Array1, Array2, Axis, aview1};
 
 use super::Target;
-use super::lesson::Taught;
+use super::additive::Additive;
+use super::lesson::{Members, Taught};
 use super::map::Map;
 use super::model::{Blend, Member};
 use super::response::{Response, Scale};
@@ -26,7 +27,7 @@ const SPREAD_ROWS: usize = 4000;
 pub(super) struct Blended {
     pub blend: Blend,
     /// The members that have a share.
-    pub taught: Vec<Taught>,
+    pub taught: Members,
     /// The kept rows by outputs.
     pub left_out: Array2<f64>,
     pub spreads: Option<SampledSpreads>,
@@ -37,46 +38,74 @@ impl Target<'_> {
     /// Members that have no shares yet get them here.
     pub fn blend(
         &self,
-        mut taught: Vec<Taught>,
+        mut taught: Members,
         seed: u64,
         progress: &dyn Progress,
     ) -> Result<Blended, Error> {
         let (kept, folds) = (self.folds.kept(), self.folds.members.len());
-        let solves = taught.len() * if folds == 1 { 1 } else { folds + 1 };
+        let solves = taught.kernels.len() * if folds == 1 { 1 } else { folds + 1 };
         let task = Task::new(progress, "fitting the members", solves * System::steps(self.plan));
-        let solved = taught.iter().map(|taught| self.member(taught, &kept, &task));
+        let solved = taught.kernels.iter().map(|taught| self.member(taught, &kept, &task));
         let solved: Vec<(Member, Array2<f64>)> = solved.collect::<Result<_, _>>()?;
-        if taught.iter().all(|taught| taught.percent == 0) {
-            let scales = self.weights_of(&kept).mapv_into(f64::sqrt).insert_axis(Axis(1));
-            let y = self.y.select(Axis(0), &kept);
-            let errors: Vec<_> =
-                solved.iter().map(|(_, left_out)| (left_out - &y) * &scales).collect();
-            let groups = self.folds.group_count * kept.len() / self.y.nrows();
-            taught
-                .iter_mut()
-                .zip(percents(&errors, groups.max(1)))
-                .for_each(|(own, share)| own.percent = share);
+        let is_new = taught.total() == 0.0;
+        let additive =
+            if is_new || taught.additive > 0 { self.additive(&kept, seed)? } else { None };
+        if taught.additive > 0 && additive.is_none() {
+            return Err(Error::Invalid("the lesson was learnt on other rows"));
+        }
+        if is_new {
+            let left_out = solved.iter().map(|own| &own.1).chain(additive.iter().map(|own| &own.1));
+            let shares =
+                taught.kernels.iter_mut().map(|own| &mut own.percent).chain([&mut taught.additive]);
+            shares
+                .zip(self.percents(left_out, &kept))
+                .for_each(|(share, percent)| *share = percent);
         }
 
-        let mut all: Vec<_> =
-            taught.into_iter().zip(solved).filter(|(taught, _)| taught.percent > 0).collect();
-        all.sort_by_key(|(taught, _)| std::cmp::Reverse(taught.percent));
-        let total: f64 = all.iter().map(|(taught, _)| f64::from(taught.percent)).sum();
+        let (total, percent) = (taught.total(), taught.additive);
         let mut left_out = Array2::zeros((kept.len(), self.y.ncols()));
-        let (mut taught, mut members) = (Vec::new(), Vec::new());
+        let additive = additive.filter(|_| percent > 0).map(|(member, values)| {
+            let share = f64::from(percent) / total;
+            left_out.scaled_add(share, &values);
+            Additive { share, ..member }
+        });
+        let mut all: Vec<_> = taught
+            .kernels
+            .into_iter()
+            .zip(solved)
+            .filter(|(taught, _)| taught.percent > 0)
+            .collect();
+        all.sort_by_key(|(taught, _)| std::cmp::Reverse(taught.percent));
+        let (mut kernels, mut members) = (Vec::new(), Vec::new());
         for (own, (member, values)) in all {
             let share = f64::from(own.percent) / total;
             left_out.scaled_add(share, &values);
             members.push(Member { share, ..member });
-            taught.push(own);
+            kernels.push(own);
         }
-        let spread = (!self.classes).then(|| self.spread(&members[0].map, &kept, seed));
+        let spread = members
+            .first()
+            .filter(|_| !self.classes)
+            .map(|first| self.spread(&first.map, &kept, seed));
         let (spread, spreads) = spread.transpose()?.unzip();
-        let precision = self.precision(&taught, &members);
-        Ok(Blended { blend: Blend { members, spread }, taught, left_out, spreads, precision })
+        let precision = self.precision(&kernels, &members);
+        let (blend, taught) =
+            (Blend { members, additive, spread }, Members { kernels, additive: percent });
+        Ok(Blended { blend, taught, left_out, spreads, precision })
     }
 
-    fn weights_of(&self, rows: &[usize]) -> Array1<f64> {
+    fn percents<'v>(
+        &self,
+        left_out: impl Iterator<Item = &'v Array2<f64>>,
+        kept: &[usize],
+    ) -> Vec<u8> {
+        let scales = self.weights_of(kept).mapv_into(f64::sqrt).insert_axis(Axis(1));
+        let y = self.y.select(Axis(0), kept);
+        let errors: Vec<_> = left_out.map(|values| (values - &y) * &scales).collect();
+        percents(&errors, (self.folds.group_count * kept.len() / self.y.nrows()).max(1))
+    }
+
+    pub fn weights_of(&self, rows: &[usize]) -> Array1<f64> {
         self.weights.map_or(Array1::ones(rows.len()), |all| aview1(all).select(Axis(0), rows))
     }
 
@@ -179,6 +208,8 @@ impl Target<'_> {
             member.share * f64::EPSILON * trace / lambda
         };
         let deviation = Moments::of(self.y, self.weights).std_devs.into_iter().fold(0.0, f64::max);
-        Precision::new(taught.iter().zip(members).map(rounding).sum(), deviation * deviation, 0.0)
+        let rounding: f64 = taught.iter().zip(members).map(rounding).sum();
+        // Logistic regression stops within about this of its optimum.
+        Precision::new(rounding + if self.classes { 1e-8 } else { 0.0 }, deviation * deviation, 0.0)
     }
 }

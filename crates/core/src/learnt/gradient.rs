@@ -7,7 +7,7 @@ use faer::{Mat, MatMut, MatRef, Par};
 use ndarray::ArrayView2;
 
 use super::basis::Basis;
-use super::map::{Map, Part, side_by_side};
+use super::map::{Map, Part, side_by_side, warp};
 use super::response::Response;
 use crate::holdout::Holdout;
 use crate::kernel::{Kernel, Metric, ScaledKernel, Term, Terms};
@@ -34,7 +34,8 @@ impl Batch<'_> {
     pub fn gradient(&self, map: &Map, scratch: &mut [BigMatrix; 4]) -> Option<(f64, Map)> {
         let Self { basis, x, rows, holdout, par, .. } = *self;
         let (size, width) = (rows.len(), basis.axes.len());
-        let warped: Vec<_> = map.parts.iter().map(|part| part.warp(basis, x, rows)).collect();
+        let warped: Vec<_> =
+            map.parts.iter().map(|part| warp(&part.slopes, basis, x, rows)).collect();
         let mixed = map.parts.iter().zip(&warped).map(|(part, warped)| part.mix(warped, width));
         let sample = self.sample(map, side_by_side(mixed.collect(), width));
         let (points, lambda) = (&sample.points, map.lambda);

@@ -13,7 +13,20 @@ use crate::stored::BaseKernel;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Lesson {
     /// The members of each target.
-    pub(super) targets: Vec<Vec<Taught>>,
+    pub(super) targets: Vec<Members>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Members {
+    pub kernels: Vec<Taught>,
+    /// The per cent of the additive member, which needs no more than that to be fitted again.
+    pub additive: u8,
+}
+
+impl Members {
+    pub fn total(&self) -> f64 {
+        self.kernels.iter().map(|own| own.percent).chain([self.additive]).map(f64::from).sum()
+    }
 }
 
 /// One member.
@@ -104,6 +117,9 @@ impl Lesson {
                 && maps.all(|map| map.map().suits(basis) && map.shape() == member.folds[0].shape())
         };
         self.targets.len() == targets
-            && self.targets.iter().all(|members| !members.is_empty() && members.iter().all(suits))
+            && self
+                .targets
+                .iter()
+                .all(|members| members.total() > 0.0 && members.kernels.iter().all(suits))
     }
 }

@@ -30,26 +30,26 @@ pub(crate) struct Part {
     pub mixing: Vec<f64>,
 }
 
-impl Part {
-    /// The warped axes of `rows`, row after row. Each axis is 0 at its middle knot.
-    pub fn warp(&self, basis: &Basis, x: ArrayView2<f64>, rows: &[usize]) -> Vec<f64> {
-        let width = basis.axes.len();
-        let mut warped = vec![0.0; rows.len() * width];
-        for (index, (axis, segments)) in basis.segments().enumerate() {
-            let slopes = &self.slopes[segments];
-            let mut heights = vec![0.0];
-            for (slope, width) in slopes.iter().zip(axis.widths()) {
-                heights.push(heights[heights.len() - 1] + slope * width);
-            }
-            let (middle, cells) = (heights[slopes.len() / 2], x.column(axis.column));
-            for (z, &row) in warped[index..].iter_mut().step_by(width).zip(rows) {
-                let (segment, offset) = axis.locate(cells[row]);
-                *z = heights[segment] - middle + slopes[segment] * offset;
-            }
+/// The warped axes of `rows`, row after row. Each axis is 0 at its middle knot.
+pub(super) fn warp(slopes: &[f64], basis: &Basis, x: ArrayView2<f64>, rows: &[usize]) -> Vec<f64> {
+    let width = basis.axes.len();
+    let mut warped = vec![0.0; rows.len() * width];
+    for (index, (axis, segments)) in basis.segments().enumerate() {
+        let slopes = &slopes[segments];
+        let mut heights = vec![0.0];
+        for (slope, width) in slopes.iter().zip(axis.widths()) {
+            heights.push(heights[heights.len() - 1] + slope * width);
         }
-        warped
+        let (middle, cells) = (heights[slopes.len() / 2], x.column(axis.column));
+        for (z, &row) in warped[index..].iter_mut().step_by(width).zip(rows) {
+            let (segment, offset) = axis.locate(cells[row]);
+            *z = heights[segment] - middle + slopes[segment] * offset;
+        }
     }
+    warped
+}
 
+impl Part {
     /// `warped` rows of `width` axes, mixed.
     pub fn mix(&self, warped: &[f64], width: usize) -> Vec<f64> {
         let (mut mixed, count) = (warped.to_vec(), warped.len() / width);
@@ -88,7 +88,8 @@ impl Map {
 
     pub fn apply(&self, basis: &Basis, x: ArrayView2<f64>, rows: &[usize]) -> Points {
         let width = basis.axes.len();
-        let parts = self.parts.iter().map(|part| part.mix(&part.warp(basis, x, rows), width));
+        let parts =
+            self.parts.iter().map(|part| part.mix(&warp(&part.slopes, basis, x, rows), width));
         side_by_side(parts.collect(), width)
     }
 

@@ -4,6 +4,7 @@
 //! `gradient`, `descent`), and is then solved on all rows (`solve`). A few members (`plan`) are blended
 //! by their errors on rows that were kept from the gradient (`folds`, `blend`).
 
+pub(crate) mod additive;
 pub(crate) mod basis;
 mod batches;
 mod blend;
@@ -32,6 +33,7 @@ use self::basis::{Basis, Shape};
 use self::descent::Classroom;
 use self::folds::Folds;
 pub use self::lesson::Lesson;
+use self::lesson::Members;
 use self::model::side_by_side;
 pub use self::model::{LearntModel, MemberSummary};
 use self::plan::{Extent, Plan};
@@ -144,7 +146,10 @@ impl Learner {
             };
             let taught = match lesson {
                 Some(lesson) => lesson.targets[index].clone(),
-                None => target.teach(self.transform, self.seed, progress)?,
+                None => Members {
+                    kernels: target.teach(self.transform, self.seed, progress)?,
+                    additive: 0,
+                },
             };
             all.push(target.blend(taught, self.seed, progress)?);
         }
@@ -172,7 +177,10 @@ impl Learner {
 
     fn plan(&self, data: &Data) -> Result<Plan, Error> {
         let Observations { x, y, .. } = data.train;
-        Plan::new(Extent { rows: x.nrows(), width: x.ncols(), outputs: y.ncols() }, self.memory)
+        Plan::new(
+            Extent { rows: x.nrows(), width: x.ncols(), outputs: y.ncols(), classes: data.classes },
+            self.memory,
+        )
     }
 
     fn check(&self, data: &Data) -> Result<(), Error> {

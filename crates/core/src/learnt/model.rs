@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
+use super::additive::Additive;
 use super::basis::{Basis, Reading};
 use super::map::Map;
 use super::response::{Scale, Units};
@@ -30,6 +31,8 @@ pub struct LearntModel {
 pub(crate) struct Blend {
     /// The largest share first.
     pub members: Vec<Member>,
+    /// Of classes. It may be the only member.
+    pub additive: Option<Additive>,
     /// Of a quantity, on the first member's mapped rows.
     pub spread: Option<Spread>,
 }
@@ -59,8 +62,12 @@ pub struct MemberSummary {
 impl LearntModel {
     /// Rows by the columns of y.
     pub fn predict(&self, x: ArrayView2<f64>) -> Result<Array2<f64>, Error> {
+        self.check(x)?;
         let of_blend = |blend: &Blend| {
-            let mut sum = Array2::zeros((x.nrows(), blend.members[0].units.means.len()));
+            let mut sum = match &blend.additive {
+                Some(additive) => additive.share * additive.predict(&self.basis, x),
+                None => Array2::zeros((x.nrows(), blend.members[0].units.means.len())),
+            };
             for member in &blend.members {
                 sum.scaled_add(member.share, &self.predict_by(member, x)?);
             }
@@ -73,7 +80,7 @@ impl LearntModel {
     pub fn spreads(&self, x: ArrayView2<f64>) -> Result<Option<Array2<f64>>, Error> {
         let of_blend = |blend: &Blend| {
             let spread = blend.spread.as_ref()?;
-            Some(self.mapped(&blend.members[0].map, x).and_then(|z| spread.at(z.view())))
+            Some(self.mapped(&blend.members.first()?.map, x).and_then(|z| spread.at(z.view())))
         };
         let spreads: Option<Result<_, _>> = self.targets.iter().map(of_blend).collect();
         Ok(spreads.transpose()?.map(side_by_side))
@@ -86,13 +93,14 @@ impl LearntModel {
 
     /// Whether the rows were too many for an exact fit.
     pub fn is_approximate(&self) -> bool {
-        self.targets[0].members[0].leaves.len() > 1
+        self.targets[0].members.iter().any(|member| member.leaves.len() > 1)
     }
 
     /// About how many kernel values one row's prediction costs.
     pub fn term_count(&self) -> usize {
         let members = self.targets.iter().flat_map(|blend| &blend.members);
-        members.map(|member| member.leaves[0].rows.len() * member.map.parts.len()).sum()
+        let terms = members.map(|member| member.leaves[0].rows.len() * member.map.parts.len());
+        terms.sum::<usize>() + self.basis.segment_count()
     }
 
     /// The members of each target, the largest share first.
@@ -102,13 +110,28 @@ impl LearntModel {
             scale: member.units.scale,
             share: member.share,
         };
-        self.targets.iter().map(|blend| blend.members.iter().map(summary).collect()).collect()
+        let of_blend = |blend: &Blend| {
+            let mut all: Vec<_> = blend.members.iter().map(summary).collect();
+            all.extend(blend.additive.iter().map(|&Additive { share, .. }| MemberSummary {
+                kernels: vec!["additive logistic"],
+                scale: Scale::Plain,
+                share,
+            }));
+            all.sort_by(|a, b| b.share.total_cmp(&a.share));
+            all
+        };
+        self.targets.iter().map(of_blend).collect()
     }
 
-    fn mapped(&self, map: &Map, x: ArrayView2<f64>) -> Result<Points, Error> {
+    fn check(&self, x: ArrayView2<f64>) -> Result<(), Error> {
         if x.ncols() != self.basis.width {
             return Err(Error::Width { expected: self.basis.width, found: x.ncols() });
         }
+        if x.iter().any(|cell| cell.is_infinite()) { Err(Error::FarRow) } else { Ok(()) }
+    }
+
+    fn mapped(&self, map: &Map, x: ArrayView2<f64>) -> Result<Points, Error> {
+        self.check(x)?;
         let points = map.apply_to_all(&self.basis, x);
         points.all().iter().all(|z| z.abs() < 1e150).then_some(points).ok_or(Error::FarRow)
     }

@@ -1,6 +1,7 @@
 //! Which members are learnt, for how long, and how they are solved. It follows from the table's
 //! shape and the memory budget, never from the machine.
 
+use super::additive::CELLS;
 use super::batches::POOL;
 use super::parameters::Design;
 use super::response::Scale;
@@ -70,6 +71,7 @@ pub(super) struct Extent {
     pub rows: usize,
     pub width: usize,
     pub outputs: usize,
+    pub classes: bool,
 }
 
 impl Plan {
@@ -122,11 +124,12 @@ impl Plan {
 impl Extent {
     /// The bytes that a fit takes in any case, and those of each worker.
     fn footprint(self, Sizes { inner, halo, centres }: Sizes, batch: usize) -> (u64, u64) {
-        let Self { rows, width, outputs } = self;
+        let Self { rows, width, outputs, classes } = self;
         let (leaf, members) = (inner + halo, if rows < MANY { 6 } else { 2 });
         // Every member keeps its mapped rows and, twice while it is saved, its leaves.
         let per_member = 2 * width + 2 * (leaf + centres).div_ceil(inner) * (1 + outputs);
-        let by_row = rows * (2 * width + 16 + 6 * outputs + members * per_member);
+        let by_row = rows * (2 * width + 16 + 6 * outputs + members * per_member)
+            + 3 * (26 * rows * width).min(CELLS) * usize::from(classes);
         let solve = leaf * (leaf + 3 * centres + 4 * width) + (inner / 3).pow(2);
         let descent = batch * (4 * batch + 12 * width) + 4 * width * rows.min(POOL);
         let search = if rows < FEW { 5 * rows.min(super::search::ROWS).pow(2) } else { 0 };

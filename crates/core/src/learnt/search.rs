@@ -5,7 +5,7 @@ use std::ops::Range;
 use ndarray::{Array2, Axis};
 
 use super::descent::Classroom;
-use super::map::{LEAST_LAMBDA, Map, Part};
+use super::map::{LEAST_LAMBDA, Map, Part, warp};
 use crate::error::Error;
 use crate::holdout::Holdout;
 use crate::kernel::{Kernel, ScaledKernel};
@@ -30,7 +30,7 @@ pub(super) fn search(
     if rows.len() < 3 {
         return Ok(Map { parts: vec![plain], lambda: 1.0 });
     }
-    let z = Array2::from_shape_vec((rows.len(), width), plain.warp(basis, x, rows));
+    let z = Array2::from_shape_vec((rows.len(), width), warp(&plain.slopes, basis, x, rows));
     let (z, y) = (z.expect("a coordinate for each axis"), response.values.select(Axis(0), rows));
     let weights: Vec<f64> = rows.iter().map(|&row| response.root_weights[row].powi(2)).collect();
     let problem = Problem { weights: Some(&weights), ..Problem::new(z.view(), y.view()) };

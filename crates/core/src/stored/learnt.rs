@@ -8,7 +8,7 @@ use super::convert::ensure;
 use super::{BaseKernel, Intervals, Matrix};
 use crate::error::Error;
 use crate::learnt::response::Units;
-use crate::learnt::{LearntModel, Scale, basis, map, model, solve, tree};
+use crate::learnt::{LearntModel, Scale, additive, basis, map, model, solve, tree};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Model {
@@ -30,7 +30,17 @@ pub struct Axis {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Blend {
     pub members: Vec<Member>,
+    pub additive: Option<Additive>,
     pub spread: Option<Intervals>,
+}
+
+/// Logits that add up a warp of each axis. It predicts twice the probability, less 1.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Additive {
+    pub share: f64,
+    /// A row for each logit.
+    pub slopes: Matrix,
+    pub intercepts: Vec<f64>,
 }
 
 /// It predicts `factor` times the inverse of `scale` at `means` + `deviation` · (its leaves' sum).
@@ -81,6 +91,11 @@ impl From<&LearntModel> for Model {
         };
         let blend = |blend: &model::Blend| Blend {
             members: blend.members.iter().map(Member::new).collect(),
+            additive: blend.additive.as_ref().map(|own| Additive {
+                share: own.share,
+                slopes: Matrix::of_array(&own.slopes),
+                intercepts: own.intercepts.clone(),
+            }),
             spread: blend.spread.as_ref().map(Intervals::new),
         };
         Self {
@@ -103,14 +118,20 @@ impl TryFrom<Model> for LearntModel {
             basis::Axis { column, reading, knots, unit }
         };
         let basis = basis::Basis { width: x.ncols(), axes: axes.into_iter().map(axis).collect() };
-        let blend = |Blend { members, spread }| {
-            ensure(
-                !members.is_empty()
-                    && members.iter().all(|own| own.means.len() == members[0].means.len()),
-            )?;
+        let live = |Additive { share, slopes, intercepts }| {
+            let slopes = slopes.array()?;
+            ensure(slopes.dim() == (intercepts.len(), basis.segment_count()))?;
+            Ok::<_, Error>(additive::Additive { share, slopes, intercepts })
+        };
+        let blend = |Blend { members, additive, spread }| {
+            let mut outputs: Vec<usize> = members.iter().map(|own| own.means.len()).collect();
+            outputs.extend(additive.iter().map(|own| own.intercepts.len()));
+            outputs.dedup();
+            ensure(outputs.len() == 1)?;
+            let additive = additive.map(live).transpose()?;
             let members = members.into_iter().map(|member| member.live(&basis, x.nrows()));
             let spread = spread.map(|spread| spread.live(1)).transpose()?;
-            Ok(model::Blend { members: members.collect::<Result<_, _>>()?, spread })
+            Ok(model::Blend { members: members.collect::<Result<_, _>>()?, additive, spread })
         };
         let targets = targets.into_iter().map(blend).collect::<Result<_, Error>>()?;
         Ok(Self { basis, x, targets })

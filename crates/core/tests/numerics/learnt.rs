@@ -127,3 +127,22 @@ fn bad_rows_a_small_budget_and_cancelling_are_errors() {
     let tight = Learner { memory: 1 << 20, ..Learner::default() };
     assert!(matches!(tight.fit(&data, None, &Silent), Err(Error::Memory { .. })));
 }
+
+#[test]
+fn the_logistic_member_predicts_new_rows_as_it_does_those_left_out() {
+    // A rare class, whose logit is a line in one feature and a V in another.
+    let chance = |x: &[f64]| 1.0 / (1.0 + (7.0 - 5.0 * x[0] - 6.0 * (x[1] - 0.5).abs()).exp());
+    let event = |x: &[f64], draw: f64| if draw + 0.5 < chance(x) { 1.0 } else { -1.0 };
+    let ([x, y], [queries, _]) = (draw(600, 6, 6, event), draw(600, 6, 7, event));
+    let data = Data { classes: true, ..Data::new(x.view(), y.view()) };
+    let fit = Learner::default().fit(&data, None, &Silent).unwrap();
+    assert!(fit.model.members()[0].iter().any(|member| member.kernels == ["additive logistic"]));
+    let error = |x: &Array2<f64>, scores: Array2<f64>| {
+        let truth = x.map_axis(Axis(1), |row| chance(&row.to_vec())).insert_axis(Axis(1));
+        rms((scores + 1.0) / 2.0 - truth)
+    };
+    let saved = LearntModel::try_from(stored::learnt::Model::from(&fit.model)).unwrap();
+    let [new, left_out] =
+        [error(&queries, saved.predict(queries.view()).unwrap()), error(&x, fit.left_out)];
+    assert!(new < 0.07 && (new / left_out - 1.0).abs() < 0.2, "{new} and {left_out}");
+}
