@@ -30,6 +30,7 @@ impl Dataset {
             train,
             train_blanks: self.train_blanks.iter().filter_map(blank).collect(),
             times: self.times.as_ref().map(|times| kept.iter().map(|&row| times[row]).collect()),
+            whole: None,
             ..self.clone()
         }
     }

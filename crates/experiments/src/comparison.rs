@@ -49,8 +49,9 @@ pub struct Ranking {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Place {
+    /// The contender's name.
     #[serde(skip)]
-    pub name: String,
+    pub fit: String,
     #[serde(skip)]
     pub target: String,
     #[serde(skip)]
@@ -118,7 +119,7 @@ impl Ranking {
             let rivals = order.iter().take(RIVALS).filter(|&&other| other != own);
             let gain_over: Named<Gain> = rivals.map(gain).collect();
             Place {
-                name: field[own].name.clone(),
+                fit: field[own].name.clone(),
                 target: name.clone(),
                 approximate: field[own].approximate,
                 rank: ahead + 1,
@@ -146,10 +147,10 @@ impl Ranking {
     /// A sentence on the best fit, and on the others that it clearly beats.
     pub fn verdict(&self) -> String {
         const NAMED: usize = 5;
-        let (best, others) = (&self.places[0].name, &self.places[1..]);
+        let (best, others) = (&self.places[0].fit, &self.places[1..]);
         let clause = |(theirs, its): (Standing, Standing)| {
             let alike = others.iter().filter(|place| place.verdict == theirs);
-            let names: Vec<_> = alike.map(|place| place.name.as_str()).collect();
+            let names: Vec<_> = alike.map(|place| place.fit.as_str()).collect();
             let named = match names.split_last()? {
                 _ if names.len() > NAMED => format!("{} others", names.len()),
                 (last, []) => (*last).to_owned(),
@@ -170,10 +171,10 @@ impl Ranking {
     fn headlines(&self) -> [(String, NumberPath); 2] {
         let best = &self.places[0];
         let target = ["targets", &self.target].into_iter().filter(|_| self.is_one_of_several);
-        let place = NumberPath::of(["ranking", &best.name].into_iter().chain(target));
+        let place = NumberPath::of(["ranking", &best.fit].into_iter().chain(target));
         let (error, rival) = (best.scores.error_names().1, best.rival().0);
         [
-            (format!("{}: {}", best.name, self.measure()), place.join(&NumberPath::of([error]))),
+            (format!("{}: {}", best.fit, self.measure()), place.join(&NumberPath::of([error]))),
             (format!("gain over {rival}"), place.join(&NumberPath::of(["gain_over", rival]))),
         ]
     }
@@ -183,7 +184,7 @@ impl Ranking {
 pub fn numbers(contenders: &[Contender], rankings: &[Ranking]) -> Numbers {
     let mut by_name = std::collections::HashMap::<&str, Vec<&Place>>::new();
     for place in rankings.iter().flat_map(|ranking| &ranking.places) {
-        by_name.entry(&place.name).or_default().push(place);
+        by_name.entry(&place.fit).or_default().push(place);
     }
     let places = contenders.iter().filter_map(|contender| {
         Some((&contender.name, Targets(by_name.remove(contender.name.as_str())?)))

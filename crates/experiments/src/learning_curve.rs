@@ -195,9 +195,8 @@ impl LearningCurve {
             OutputColumn::numbers("rows", points().map(|(_, point)| point.rows as f64)),
         ];
         let (_, key) = self.targets.0[0].curve[0].model.error_names();
-        let scores: [(_, fn(&CurvePoint) -> Scores); 2] =
-            [("", |at| at.model), ("linear_", |at| at.linear)];
-        for (of, scores) in scores {
+        for (of, is_linear) in [("", false), ("linear_", true)] {
+            let scores = |point: &CurvePoint| if is_linear { point.linear } else { point.model };
             let errors = || points().map(|(_, point)| scores(point).error());
             columns.push(OutputColumn::numbers(
                 format!("{of}{key}"),

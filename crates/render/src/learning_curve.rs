@@ -17,8 +17,8 @@ pub(crate) fn write(draft: &mut Draft, result: &LearningCurve) {
     for (index, curve) in result.targets.0.iter().take(DRAWN_TARGETS).enumerate() {
         let measure = format!("{} {}", result.on.label(), curve.curve[0].model.error_names().0);
         let text = "The model is learnt and tuned again for each number of rows, and scored on the \
-                    same held-out rows. A curve that still falls at its right end would fall \
-                    further with more data.";
+                    same held-out rows. If the last doubling of the rows clearly lowers the \
+                    error, more data is likely to help.";
         let file = if index == 0 { "curve".to_owned() } else { format!("curve_{}", index + 1) };
         draft.figure(&file, Caption::new("The learning curve", text), || draw(curve, &measure));
         let row = |point: &CurvePoint| {

@@ -27,7 +27,7 @@ pub(crate) fn write(draft: &mut Draft, rankings: &[Ranking], file: Option<&str>)
 }
 
 fn name(place: &Place) -> String {
-    format!("{}{}", place.name, if place.approximate { "*" } else { "" })
+    format!("{}{}", place.fit, if place.approximate { "*" } else { "" })
 }
 
 fn footnote(ranking: &Ranking) -> Option<String> {
@@ -42,7 +42,7 @@ fn excess(place: &Place) -> Option<Gain> {
 }
 
 fn table(ranking: &Ranking, with_verdict: bool) -> TextTable {
-    let best = &ranking.places[0].name;
+    let best = &ranking.places[0].fit;
     let verdict = if with_verdict { ranking.verdict() + " " } else { String::new() };
     let mut text = format!(
         "{verdict}The excess is a fit's error less that of {best}, paired on the same rows. Each number \
@@ -89,7 +89,7 @@ fn draw(ranking: &Ranking) -> Drawing {
     let gaps = Panel::new(
         Rect::between((middle, 0.0), (area.width(), area.height())),
         Scale::linear(
-            &format!("excess over {}", places[0].name),
+            &format!("excess over {}", places[0].fit),
             places.iter().flat_map(|place| ends(gap(place))),
         ),
         rows(|_| String::new()),

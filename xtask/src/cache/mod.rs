@@ -6,6 +6,7 @@ mod baseline;
 mod jobs;
 mod program;
 mod reason;
+mod record;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -14,17 +15,18 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::Result;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 pub use program::Program;
 pub use reason::{Inputs, Reason, in_words};
+pub use record::{BuiltOn, Products, Record, State};
 
 use crate::config::{StageConfig, is_cosmetic};
 use crate::job::Job;
 use crate::results::Results;
-use crate::snapshot::{Pins, Snapshot, Store};
-use crate::storage::output_set::{Output, OutputSet};
+use crate::snapshot::{Pins, Store};
+use crate::storage::output_set::OutputSet;
 use crate::storage::sealed::Format;
 use crate::storage::{Digest, atomic, digest, digest_of_file, names_in, remove_if_present};
 use crate::study::Study;
@@ -33,86 +35,11 @@ const RECORD: Format = Format { kind: "record", version: 1 };
 const LEDGER: &str = "ledger";
 const STALE_MARK: &str = "STALE.txt";
 
-/// The fingerprint of each stage that a job takes something from, by its name.
-pub type BuiltOn = BTreeMap<String, Digest>;
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Record<T = Results> {
-    // These two stay first, since later releases read them: see `baseline`.
-    program: Digest,
-    pub inputs: Inputs,
-    built_on: BuiltOn,
-    /// By name under `out/`.
-    pub outputs: BTreeMap<String, Digest>,
-    pub results: T,
-}
-
-/// The files of a job.
-#[derive(Default)]
-pub struct Products {
-    pub files: Vec<Output>,
-    /// Those that its variants have written already, with their hashes.
-    pub kept: BTreeMap<String, Digest>,
-}
-
-/// A stage's last run, and what keeps it from being current.
-#[derive(Debug, Clone)]
-pub struct State {
-    pub record: Option<Record>,
-    pub reasons: Vec<Reason>,
-}
-
 pub struct Cache<'a> {
     study: &'a Study,
     pub program: Program,
     /// Each data file is hashed once, when a stage first asks.
     files: BTreeMap<&'a Path, OnceLock<Option<Digest>>>,
-}
-
-impl From<Vec<Output>> for Products {
-    fn from(files: Vec<Output>) -> Self {
-        Self { files, kept: BTreeMap::new() }
-    }
-}
-
-impl<T> Record<T> {
-    /// Results that were computed without a cache.
-    pub fn unstored(results: T) -> Self {
-        let (built_on, outputs) = Default::default();
-        Self { program: Digest::new(), inputs: Inputs::default(), built_on, outputs, results }
-    }
-}
-
-impl Record {
-    pub fn snapshot(&self) -> Snapshot {
-        Snapshot::new(&self.results, &self.inputs.settings)
-    }
-}
-
-impl State {
-    pub fn current(&self) -> Option<&Record> {
-        self.record.as_ref().filter(|_| self.reasons.is_empty())
-    }
-
-    pub fn results(&self) -> Option<&Results> {
-        self.current().map(|record| &record.results)
-    }
-
-    /// Marks the stage as stale if a stage that it builds on is, or has given other results since.
-    pub fn check_parent(&mut self, parent_name: &str, parent: &Self) {
-        let Some(record) = &self.record else { return };
-        // A parent that only writes its outputs again selects the same values. A changed program
-        // is among this stage's own reasons already.
-        let harmless = |reason: &Reason| {
-            matches!(reason, Reason::OutputMissing(_) | Reason::OutputAltered(_) | Reason::Program)
-        };
-        let now = parent.record.as_ref().map(|record| record.results.fingerprint());
-        let is_other =
-            record.built_on.get(parent_name).is_some_and(|then| Some(then) != now.as_ref());
-        if !parent.reasons.iter().all(harmless) || is_other {
-            self.reasons.push(Reason::Parent(parent_name.to_owned()));
-        }
-    }
 }
 
 impl<'a> Cache<'a> {

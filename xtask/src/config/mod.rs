@@ -8,11 +8,13 @@ mod keys;
 mod limits;
 mod published;
 mod source;
+mod stage_config;
 mod stages;
 mod targets;
 mod task;
 mod values;
 mod variants;
+mod written;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -33,7 +35,7 @@ pub use keys::{is_cosmetic, is_recorded};
 pub use published::{Claim, GalleryFigure, Prose};
 pub use source::Source;
 use source::{ConfigError, Problems};
-pub use stages::StageConfig;
+pub use stage_config::StageConfig;
 pub use task::Task;
 pub use variants::Variant;
 

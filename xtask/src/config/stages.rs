@@ -1,73 +1,19 @@
-//! `[stages.NAME]`.
+//! Reading `[stages.NAME]`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use ridgebook_data::TestSet;
 use ridgebook_experiments::settings::{Select, Stage};
 use ridgebook_experiments::stages::Kind;
 
-use super::compared::{self, Compared};
-use super::edit::Edit;
+use super::compared;
 use super::entry::{Checked, Entry, Fields};
-use super::keys::{Key, Read, Section};
-use super::source::{Place, Problems};
+use super::keys::Section;
+use super::source::Problems;
+use super::stage_config::{StageConfig, prefixed};
 use super::variants::{self, Variant};
+use super::written::{Written, written};
 use super::{DatasetConfig, Settings, Task};
-
-#[derive(Debug, Clone)]
-pub struct StageConfig {
-    pub name: String,
-    pub task: Task,
-    /// The position of the stage that `model` names.
-    pub parent: Option<usize>,
-    /// The fits that `stages` names.
-    pub compared: Vec<Compared>,
-    /// One, unless `kernel` or `dataset` is a list. A `compare` stage has none.
-    pub variants: Vec<Variant>,
-    /// All that bears on the results: this stage's, its ancestors', its data's and the study's.
-    pub settings: Settings,
-    pub place: Place,
-    /// Its settings without those of its data.
-    own_settings: Settings,
-    edits: Vec<Edit>,
-}
-
-impl StageConfig {
-    /// The positions of the stages whose results it takes.
-    pub fn sources(&self) -> impl Iterator<Item = usize> {
-        let compared: BTreeSet<_> = self.compared.iter().map(|fit| fit.stage).collect();
-        self.parent.into_iter().chain(compared)
-    }
-
-    /// All that bears on one variant, so that a change to another leaves it current.
-    pub fn settings_of(
-        &self,
-        variant: &Variant,
-        datasets: &BTreeMap<String, DatasetConfig>,
-    ) -> Settings {
-        if variant.name.is_none() {
-            return self.settings.clone();
-        }
-        let mut settings = self.own_settings.clone();
-        let quoted = |name: &str| format!("\"{name}\"");
-        settings.extend(variant.kernel.map(|kernel| ("kernel".to_owned(), quoted(kernel.name()))));
-        settings.insert("dataset".to_owned(), quoted(&variant.dataset));
-        settings.extend(
-            variant.split_with.iter().flat_map(|name| prefixed(name, &datasets[name].settings)),
-        );
-        settings
-    }
-
-    /// `base` with the keys that this stage writes.
-    pub fn over(&self, mut base: Stage, variant: &Variant) -> Stage {
-        // Naming the inherited kernel again keeps its offset and degree.
-        base.kernel =
-            variant.kernel.filter(|new| new.name() != base.kernel.name()).unwrap_or(base.kernel);
-        base.is_kernel_given |= variant.kernel.is_some();
-        self.edits.iter().for_each(|edit| edit.apply(&mut base));
-        base
-    }
-}
 
 /// Reads stages, each after the one that it builds on.
 pub(super) struct Reader<'a> {
@@ -299,56 +245,4 @@ impl<'a> Reader<'a> {
 fn task(fields: &Fields) -> Checked<Task> {
     let tasks: Vec<_> = Task::all().map(|task| (task.name(), task)).collect();
     fields.require("kind", "what the stage does, such as `kind = \"sweep\"`")?.choice(&tasks)
-}
-
-/// The settings of a stage or a data set, under its name.
-fn prefixed(name: &str, settings: &Settings) -> Settings {
-    settings.iter().map(|(key, value)| (format!("{name}.{key}"), value.clone())).collect()
-}
-
-/// A setting that a stage's table holds.
-struct Written<'a> {
-    key: &'static Key,
-    entry: &'a Entry<'a>,
-    edit: Edit,
-}
-
-impl Written<'_> {
-    /// Whether it changes nothing in a stage that has a `dataset`.
-    fn is_default_for(&self, kind: Kind) -> bool {
-        let mut stage = Stage::new(kind);
-        self.edit.apply(&mut stage);
-        (self.key.has_effect)(&stage) && stage == Stage::new(kind)
-    }
-}
-
-/// The settings of a stage that can be read and that suit its kind.
-fn written<'a>(
-    fields: &'a Fields<'a>,
-    task: Option<Task>,
-    problems: &mut Problems,
-) -> Vec<Written<'a>> {
-    fields.at_most_one(&["sigma", "gamma"], problems);
-    fields.at_most_one(&["lambda", "norm_bound"], problems);
-    let mut written = Vec::new();
-    for (key, entry) in Section::Stage.written(fields) {
-        if let Some(task) = task.filter(|task| !task.takes(key)) {
-            let others = Task::all().filter(|task| task.takes(key)).map(Task::name);
-            let advice = match task {
-                Task::Fit(Kind::Fit) => {
-                    "; `fit` learns its own model, so remove this line or change `kind`"
-                }
-                _ => "",
-            };
-            let (name, kind, others) =
-                (key.name, task.name(), others.collect::<Vec<_>>().join("`, `"));
-            problems.add(
-                &entry.key_at,
-                format!("`{name}` has no effect in a `{kind}` stage, only in `{others}`{advice}"),
-            );
-        } else if let Read::Stage(read) = key.read {
-            written.extend(problems.keep(read(entry)).map(|edit| Written { key, entry, edit }));
-        }
-    }
-    written
 }

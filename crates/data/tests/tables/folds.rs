@@ -25,7 +25,7 @@ fn tested(fold: &Dataset) -> Vec<u64> {
 
 #[test]
 fn each_repeat_holds_out_every_row_once_with_groups_whole_and_classes_in_proportion() {
-    let class = |row: usize| if row / 3 % 4 == 0 { "rare" } else { "usual" };
+    let class = |row: usize| if (row / 3).is_multiple_of(4) { "rare" } else { "usual" };
     let text = table("site,x,y", 120, |row| format!("s{},{row}.5,{}", row / 3, class(row)));
     let data = cv(text, 5, 2).with(|spec| spec.group = Grouping::Column("site".into())).load();
     assert!(data.test.is_none() && data.train.len() == 120);
@@ -90,8 +90,8 @@ fn a_class_within_one_fold_only_trains() {
 #[test]
 fn fewer_training_rows_keep_their_classes_their_blanks_or_their_latest_times() {
     let row = |at: usize| {
-        let z = if at % 3 == 0 { String::new() } else { format!("{}.5", at % 7) };
-        format!("{at},{z},{}", if at % 4 == 0 { "a" } else { "b" })
+        let z = if at.is_multiple_of(3) { String::new() } else { format!("{}.5", at % 7) };
+        format!("{at},{z},{}", if at.is_multiple_of(4) { "a" } else { "b" })
     };
     let rows = study(table("t,z,y", 80, row));
     let few = rows.load().thinned(0.25, 0);
