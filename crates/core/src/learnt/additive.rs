@@ -118,6 +118,14 @@ impl Target<'_> {
         {
             return Ok(None);
         }
+        let (member, fit, z) = self.fit_additive(seed)?;
+        let parts = Holdout::by_label(&self.folds.labels).folds(PARTS, seed);
+        Ok(Some((member, scores(fit.held_out(z.view(), &parts)?.select(Axis(0), kept)))))
+    }
+
+    /// The member, and the regression behind it with its design.
+    pub fn fit_additive(&self, seed: u64) -> Result<(Additive, Logistic, Array2<f64>), Error> {
+        let (design, rows) = (Design(self.basis), self.x.nrows());
         let (z, weights) = (design.of(self.x), self.weights_of(&Vec::from_iter(0..rows)));
         let weights = (&weights / (weights.sum() / rows as f64)).to_vec();
         let problem = Problem { weights: Some(&weights), ..Problem::new(z.view(), self.y.view()) };
@@ -135,9 +143,6 @@ impl Target<'_> {
         let [x, first] = [self.x.view(), z.view()].map(|all| all.select(Axis(0), &[0]));
         let gap = fit.predictor.predict(first.view())? - member.logits(self.basis, x.view());
         member.intercepts = gap.into_iter().collect();
-
-        let parts = Holdout::by_label(&self.folds.labels).folds(PARTS, seed);
-        let left_out = scores(fit.held_out(z.view(), &parts)?.select(Axis(0), kept));
-        Ok(Some((member, left_out)))
+        Ok((member, fit, z))
     }
 }

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use ndarray::{Axis, aview1};
 
+use super::additive::Additive;
 use super::folds::Folds;
 use super::model::{Blend, LearntModel, Member};
 use super::response::Response;
@@ -38,7 +39,7 @@ impl Learner {
         let train = Observations { x: x.view(), y: y.view(), weights };
         let plan = self.plan(&Data { train, ..Data::new(x.view(), y.view()) })?;
         let (folds, basis) = (&Folds::new(&Holdout::each_row(rows.len()), self.seed), &model.basis);
-        let solves: usize = lesson.targets.iter().map(Vec::len).sum();
+        let solves: usize = lesson.targets.iter().map(|own| own.kernels.len()).sum();
         let task = Task::new(progress, "fitting without a fold", solves * System::steps(plan));
 
         let mut targets = Vec::new();
@@ -49,7 +50,7 @@ impl Learner {
             let target =
                 Target { basis, shapes: &[], x: x.view(), y, weights, classes, folds, plan };
             let mut members = Vec::new();
-            for (member, taught) in blend.members.iter().zip(taught) {
+            for (member, taught) in blend.members.iter().zip(&taught.kernels) {
                 let map = taught
                     .folds
                     .get(fold)
@@ -69,7 +70,12 @@ impl Learner {
                     points: OnceLock::new(),
                 });
             }
-            targets.push(Blend { members, spread: None });
+            let refitted = |own: &Additive| {
+                let (member, ..) = target.fit_additive(self.seed)?;
+                Ok::<_, Error>(Additive { share: own.share, ..member })
+            };
+            let additive = blend.additive.as_ref().map(refitted).transpose()?;
+            targets.push(Blend { members, additive, spread: None });
         }
         Ok(LearntModel { basis: basis.clone(), x, targets })
     }
