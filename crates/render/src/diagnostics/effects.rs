@@ -29,6 +29,9 @@ pub(super) fn write(
     found: &Explanation,
     response: &Response,
 ) {
+    if found.effects.is_empty() {
+        return;
+    }
     let is_channel = |effect: &&Effect| channels::holds(found, effect.position);
     let others: Vec<&Effect> = found.effects.iter().filter(|effect| !is_channel(effect)).collect();
     let drawn = &others[..others.len().min(DRAWN_EFFECTS)];

@@ -88,6 +88,7 @@ fn a_series_is_drawn_with_its_forecast_and_its_parts() {
         let data = study::split(features, &[target], TestSet::Last(0.2));
         let drawn = draw(&study::outcome(&Stage::new(kind), &data), true).unwrap();
         assert!(svgs(&drawn).all(|(_, text)| !text.contains("NaN")));
+        assert_eq!(files(&drawn).contains(&"effects.png"), features.len() > 1);
         let all = ["test_forecast.png", "forecast.png", "parts.png", "u_curve.png"];
         all.map(|file| files(&drawn).contains(&file))
     };

@@ -74,9 +74,8 @@ fn fit<'a>(wanted: &str, study: &'a Study) -> Result<(&'a StageConfig, &'a Varia
             bail!("{name} compares variants; choose from `{}`", fits.join("`, `"))
         }
         None => bail!(
-            "no model is called `{}`; {}",
-            wanted,
-            names::suggest(&wanted, fits.iter().map(String::as_str))
+            "no model is called `{wanted}`; {}",
+            names::suggest(wanted, fits.iter().map(String::as_str))
         ),
     }
 }
