@@ -5,6 +5,7 @@ use std::ops::Range;
 use ndarray::{ArrayView1, ArrayView2};
 use rayon::prelude::*;
 
+use super::plan::FEW;
 use crate::estimator::FeatureColumns;
 
 /// The most rows whose quantiles are looked at.
@@ -72,10 +73,16 @@ impl Axis {
 impl Basis {
     /// A constant column gets no axis, and one with blanks gets two.
     pub(super) fn new(x: ArrayView2<f64>, features: &[FeatureColumns]) -> (Self, Vec<Shape>) {
+        // Many more features than rows could not teach fine bends, and would fill the pins with them.
+        let segments = match x.nrows() {
+            rows if 2 * rows < features.len() => 3,
+            ..FEW => 12,
+            _ => 24,
+        };
         let of_feature = |(feature, own): (usize, &FeatureColumns)| {
             let is_level = own.columns.len() > 1;
             let axes = own.columns.clone().flat_map(move |column| {
-                axes_of(x.column(column), column, own.is_indicator, is_level).into_iter().flatten()
+                axes_of(x.column(column), column, own, segments).into_iter().flatten()
             });
             axes.map(move |(axis, to_ranks)| (axis, Shape { feature, is_level, to_ranks }))
                 .collect()
@@ -111,8 +118,8 @@ impl Basis {
 fn axes_of(
     cells: ArrayView1<f64>,
     column: usize,
-    is_indicator: bool,
-    is_level: bool,
+    feature: &FeatureColumns,
+    segments: usize,
 ) -> [Option<(Axis, Vec<f64>)>; 2] {
     let step = cells.len().div_ceil(SAMPLE);
     let mut sorted: Vec<f64> =
@@ -124,7 +131,7 @@ fn axes_of(
     }
     let two_valued = |reading: Reading, knots: [f64; 2]| {
         // Two levels differ in two columns, and a flag's two values in one.
-        let length = if is_level { 1.0 } else { 2f64.sqrt() };
+        let length = if feature.columns.len() > 1 { 1.0 } else { 2f64.sqrt() };
         let unit = (knots[1] - knots[0]) / length;
         (Axis { column, reading, knots: knots.to_vec(), unit }, vec![0.0])
     };
@@ -138,8 +145,8 @@ fn axes_of(
     }
     sorted.sort_unstable_by(f64::total_cmp);
     let reading = Reading::Value { fill: sorted[sorted.len() / 2] };
-    let knots = knots_of(&sorted);
-    if is_indicator || knots.len() == 2 {
+    let knots = knots_of(&sorted, segments);
+    if feature.is_indicator || knots.len() == 2 {
         return [Some(two_valued(reading, [least, most])), blank];
     }
 
@@ -161,12 +168,11 @@ fn axes_of(
 }
 
 /// Every value if there are few. Else quantiles, in which a common value counts for one segment at most.
-fn knots_of(sorted: &[f64]) -> Vec<f64> {
+fn knots_of(sorted: &[f64], segments: usize) -> Vec<f64> {
     let runs: Vec<&[f64]> = sorted.chunk_by(|a, b| a == b).collect();
-    if runs.len() <= 25 {
+    if runs.len() <= (2 * segments + 1).min(25) {
         return runs.iter().map(|run| run[0]).collect();
     }
-    let segments = if sorted.len() < 2000 { 12 } else { 24 };
     let mass = |run: &[f64]| run.len().min(sorted.len() / segments);
     let total: usize = runs.iter().map(|run| mass(run)).sum();
     let (mut knots, mut seen) = (vec![sorted[0]], mass(runs[0]));
