@@ -56,7 +56,7 @@ def tables(folder: Path, split: int) -> list[Task]:
             test = np.sort(np.random.default_rng(split).permutation(len(table))[: len(test)])
         is_classes = entry["task"] != "regression"
         tasks.append(
-            Task(name, table.drop(index=test), table.iloc[test], table.columns[-1], is_classes)
+            Task(name, table.drop(index=list(test)), table.iloc[test], table.columns[-1], is_classes)
         )
     return tasks
 
