@@ -60,6 +60,7 @@ impl From<HeldOut> for &'static str {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(untagged)]
+#[expect(clippy::large_enum_variant, reason = "a stage has only a few, and they are copied freely")]
 pub enum Scores {
     /// `r2` is undefined for a constant target.
     Regression { rmse: Estimate, mae: Estimate, r2: Option<Estimate> },

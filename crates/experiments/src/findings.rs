@@ -8,6 +8,7 @@ use crate::error::StageError;
 use crate::fitted::Fitted;
 use crate::method::Method;
 use crate::numbers::{NumberPath, Real, Reals};
+use crate::path::Targets;
 use crate::predictions::approximate_column;
 use crate::remarks;
 use crate::settings::{Context, Pin, Selection};
@@ -52,6 +53,12 @@ pub trait StageReport: Sized + Serialize {
     }
 
     fn new(fitted: &Fitted, findings: &mut Findings) -> Result<Self, StageError>;
+
+    /// The paths of a kind that scores its model. They are assessed later, in the memory that the
+    /// factorisation has given back.
+    fn paths(&mut self) -> Option<&mut Targets> {
+        None
+    }
 }
 
 /// The first target's λ and σ, for a stage that explains one fit.

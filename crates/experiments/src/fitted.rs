@@ -52,14 +52,14 @@ impl<'a> Fitted<'a> {
         let linear = R::needs_line(data, context).then(line).transpose();
         let linear = linear.map_err(|error| overhead.include(error))?;
         let folds = folds(stage, data);
-        let fit = estimator
+        let mut fit = estimator
             .fit(&Data { folds: folds.as_deref(), ..arrays(data) }, context.progress)
             .map_err(|error| overhead.include(error.into()))?;
-        let left_out = fit.residuals.as_ref().map(|residuals| LeftOut {
+        let left_out = fit.residuals.take().map(|residuals| LeftOut {
             on: validation(stage),
             rows: (0..data.train.len()).collect(),
-            scores: &data.train.y - residuals,
-            spreads: fit.spreads.clone(),
+            scores: -residuals + &data.train.y,
+            spreads: fit.spreads.take(),
             tuned_values: fit.chosen_values,
         });
         let Stage { sigma, select, sigma_origin, lambda_origin, .. } = stage;

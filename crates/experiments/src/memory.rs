@@ -24,10 +24,9 @@ impl Overhead {
     pub fn new(stage: &Stage, data: &Dataset, report: impl Fn(usize) -> usize) -> Self {
         let points =
             if let Lambda::Values(values) = &stage.lambda { values.len() } else { AUTOMATIC_PATH };
-        // A quantity's prediction and interval are also written out as text.
-        let per_target = if data.train.classes.is_some() { 24 } else { 100 };
+        // Predictions, intervals and probabilities are also written out as text.
         let predictions =
-            data.test.as_ref().map_or(0, |test| 20 * test.x.len() + per_target * test.y.len());
+            data.test.as_ref().map_or(0, |test| 20 * test.x.len() + 100 * test.y.len());
         Self(PROGRAM_BYTES + data.bytes() + (predictions + report(points)) as u64)
     }
 

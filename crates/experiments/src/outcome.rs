@@ -15,6 +15,7 @@ pub use crate::method::Method;
 use crate::model::Model;
 use crate::numbers::{NumberPath, Numbers, Real, Value};
 use crate::path::Targets;
+use crate::path_report::assess_paths;
 use crate::settings::{Context, Pin, Selection, Stage};
 use crate::stages::ridge::Ridge;
 use crate::stages::sweep::Sweep;
@@ -167,8 +168,13 @@ impl Job<'_> {
             true => None,
             false => assess_folds(&fitted.trained, &mut findings)?.map(Targets),
         };
-        let all = WithFolds { folds, result: R::new(&fitted, &mut findings)? };
-        Ok(Outcome::new(all, |all| wrap(all.result), fitted.trained, findings))
+        let mut result = R::new(&fitted, &mut findings)?;
+        let Fitted { trained, fit, .. } = fitted;
+        drop(fit);
+        if let Some(paths) = result.paths() {
+            assess_paths(paths, &trained, &mut findings)?;
+        }
+        Ok(Outcome::new(WithFolds { folds, result }, |all| wrap(all.result), trained, findings))
     }
 }
 

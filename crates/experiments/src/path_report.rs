@@ -9,11 +9,11 @@ use crate::error::StageError;
 use crate::evaluation::{Assessment, HeldOut};
 use crate::findings::Findings;
 use crate::fitted::Fitted;
-use crate::numbers::{Measure, OrUndefined, Real};
+use crate::numbers::{Measure, Named, OrUndefined, Real};
 use crate::path::{Line, Selected, Solution, TargetPath, Targets};
-use crate::predictions::Predictions;
 use crate::remarks;
 use crate::settings::Select;
+use crate::trained::Trained;
 
 /// `line` gives a target's line at a step of its path, if the stage reports one.
 pub fn report(
@@ -25,14 +25,33 @@ pub fn report(
     findings
         .notes
         .extend(remarks::on_lambda(fitted).into_iter().chain(remarks::on_the_error(fitted)));
-    let judged = fitted.trained.judge()?;
-    let assessed = assess(&fitted.trained, judged.as_ref(), findings)?;
-    let test = judged.as_ref().filter(|judged| judged.on == HeldOut::Test).map(|test| &test.model);
-    let target =
-        |(index, assessment)| target(fitted, index, assessment, test, |step| line(index, step));
-    let targets: Vec<TargetPath> = assessed.into_iter().enumerate().map(target).collect();
-    add_headlines(findings, fitted, &targets);
-    Ok(Targets(targets))
+    let target = |index| target(fitted, index, |step| line(index, step));
+    Ok(Targets((0..fitted.fit.paths.len()).map(target).collect()))
+}
+
+/// Adds each target's evaluation and diagnostics to its path.
+pub fn assess_paths(
+    Targets(targets): &mut Targets,
+    trained: &Trained,
+    findings: &mut Findings,
+) -> Result<(), StageError> {
+    let judged = trained.judge()?;
+    for (target, found) in targets.iter_mut().zip(assess(trained, judged.as_ref(), findings)?) {
+        let Assessment { evaluation, bare, diagnostics, .. } = found;
+        (target.evaluation, target.bare, target.diagnostics) = (evaluation, bare, diagnostics);
+    }
+    if trained.classes().is_some() {
+        let left_out =
+            trained.left_out.iter().map(|own| (own.on, &trained.data.train, &own.scores));
+        let tested = judged.iter().filter(|judged| judged.on == HeldOut::Test);
+        let all = left_out.chain(tested.map(|test| (test.on, &*test.rows, &test.model.values)));
+        let precision = trained.precisions[0];
+        targets[0].selected.accuracies = all
+            .map(|(on, rows, found)| (on.key("accuracy"), score(rows, found.view(), precision)))
+            .collect();
+    }
+    add_headlines(findings, trained, targets);
+    Ok(())
 }
 
 pub fn solution(fitted: &Fitted, point: &PathPoint) -> Solution {
@@ -53,56 +72,36 @@ pub fn solution(fitted: &Fitted, point: &PathPoint) -> Solution {
     }
 }
 
-fn target(
-    fitted: &Fitted,
-    index: usize,
-    Assessment { name, evaluation, bare, diagnostics }: Assessment,
-    test: Option<&Predictions>,
-    line: impl Fn(usize) -> Option<Line>,
-) -> TargetPath {
-    let (Path { points, selected, best_held_out, .. }, train) =
-        (&fitted.fit.paths[index], &fitted.data.train);
+fn target(fitted: &Fitted, index: usize, line: impl Fn(usize) -> Option<Line>) -> TargetPath {
+    let Path { points, selected, best_held_out, .. } = &fitted.fit.paths[index];
     let path: Vec<Solution> = (0..points.len())
         .map(|step| Solution { line: line(step), ..solution(fitted, &points[step]) })
         .collect();
-    let mut accuracies = Vec::new();
-    if train.classes.is_some() {
-        let accuracy = |on: HeldOut, rows, scores| {
-            (on.key("accuracy"), score(rows, scores, fitted.precision()))
-        };
-        let held_out = fitted.fit.residuals.as_ref().map(|residuals| &train.y - residuals);
-        accuracies.extend(
-            held_out.as_ref().map(|scores| accuracy(fitted.validation(), train, scores.view())),
-        );
-        let tested = fitted.data.test.as_ref().zip(test);
-        accuracies
-            .extend(tested.map(|(rows, test)| accuracy(HeldOut::Test, rows, test.values.view())));
-    }
     let other_rule = matches!(fitted.stage.select, Select::Gcv | Select::Test) && path.len() > 1;
     TargetPath {
-        name,
+        name: fitted.target_name(index).to_owned(),
         selected_by: fitted.stage.select,
         validation: fitted.validation(),
         selected: Selected {
             solution: path[*selected].clone(),
-            accuracies: accuracies.into_iter().collect(),
+            accuracies: Named(Vec::new()),
             sigma: fitted.sigma_numbers(),
         },
         best_by_loo: best_held_out.filter(|_| other_rule).map(|step| path[step].clone()),
-        evaluation,
-        bare,
-        diagnostics,
+        evaluation: None,
+        bare: None,
+        diagnostics: None,
         path,
     }
 }
 
 /// Adds to the evaluation's headlines, and stands in for them where there is none.
-fn add_headlines(findings: &mut Findings, fitted: &Fitted, targets: &[TargetPath]) {
-    let (on, _) = fitted.judged_on();
+fn add_headlines(findings: &mut Findings, trained: &Trained, targets: &[TargetPath]) {
+    let on = if trained.data.test.is_some() { HeldOut::Test } else { targets[0].validation };
     for (index, target) in targets.iter().enumerate().take(HEADLINE_TARGETS) {
         if target.evaluation.is_none() && target.bare.is_none() {
             let label = format!("{} MSE", on.label());
-            findings.headline_of(&fitted.trained, index, label, &["selected", &on.key("mse")]);
+            findings.headline_of(trained, index, label, &["selected", &on.key("mse")]);
         }
     }
     if targets.len() == 1 {

@@ -4,7 +4,7 @@ use faer::{Mat, Par};
 use ndarray::{Array1, Array2, Axis};
 
 use super::link::Link;
-use super::probabilities::ClassScores;
+use super::probabilities::{ClassScores, Probabilities};
 use super::quantiles::effective_count;
 use crate::matrix::{add_product, column, solve_positive, view_of};
 use crate::newton::{minimise, softmax};
@@ -22,8 +22,10 @@ const ROWS: usize = 20_000;
 
 /// The penalised likelihood of the slopes and then the offsets. It is convex in them.
 pub(super) struct Likelihood {
-    /// For each row and class in turn, the runs of its score in units of the spread.
-    runs: Array2<f64>,
+    scores: Array2<f64>,
+    /// Its knots and origin. The slopes are sought per unit of the scores' `spread`.
+    link: Link,
+    spread: f64,
     /// Rows by classes.
     targets: Array2<f64>,
     weights: Array1<f64>,
@@ -36,8 +38,7 @@ pub(super) struct Likelihood {
 }
 
 impl Likelihood {
-    /// With the link's knots, and the spread of the scores.
-    pub fn new(all: ClassScores) -> (Self, Link, f64) {
+    pub fn new(all: ClassScores) -> Self {
         let count = all.scores.ncols().max(2);
         let unscored = count - all.scores.ncols();
         let weight = |&row: &usize| all.weights.map_or(1.0, |weights| weights[row]);
@@ -73,26 +74,35 @@ impl Likelihood {
         (is_tied[0], is_tied[knots.len() - 1]) =
             (origin >= knots[0], origin <= knots[knots.len() - 1]);
         let link = Link { origin, slopes: vec![0.0; knots.len() + 1], knots };
-        let mut runs = Array2::zeros((rows.len() * count, link.slopes.len()));
-        for ((at, own), &score) in scores.indexed_iter() {
-            let runs = runs.row_mut(at * count + own + unscored);
-            runs.into_iter().zip(link.runs(score)).for_each(|(to, run)| *to = run / spread);
-        }
         let (weights, offset_gain) = (Array1::from(weights), f64::from(!all.keeps_winner));
-        (
-            Self { runs, targets, weights, shares, offset_gain, barrier: BARRIER, is_tied },
+        Self {
+            scores,
             link,
             spread,
-        )
+            targets,
+            weights,
+            shares,
+            offset_gain,
+            barrier: BARRIER,
+            is_tied,
+        }
+    }
+
+    pub fn segments(&self) -> usize {
+        self.link.slopes.len()
+    }
+
+    /// What these parameters stand for.
+    pub fn probabilities(&self, at: &Mat<f64>) -> Probabilities {
+        let (slopes, offsets) = column(at.as_ref(), 0).split_at(self.segments());
+        let slopes = slopes.iter().map(|slope| slope / self.spread).collect();
+        let offsets = offsets.iter().map(|offset| offset * self.offset_gain).collect();
+        Probabilities { link: Link { slopes, ..self.link.clone() }, offsets }
     }
 
     /// The negative log likelihood, and the probabilities, at these parameters.
     fn evaluate(&self, at: &Mat<f64>) -> (f64, Array2<f64>) {
-        let (slopes, offsets) = column(at.as_ref(), 0).split_at(self.runs.ncols());
-        let links = self.runs.dot(&ndarray::aview1(slopes));
-        let mut logits = Array2::from_shape_fn(self.targets.dim(), |(row, class)| {
-            links[row * offsets.len() + class] + self.offset_gain * offsets[class]
-        });
+        let mut logits = self.probabilities(at).logits(self.scores.view());
         let mut loss = 0.0;
         for (row, logits) in logits.rows_mut().into_iter().enumerate() {
             let expected = logits.dot(&self.targets.row(row));
@@ -103,7 +113,7 @@ impl Likelihood {
 
     /// The best parameters, where neighbouring slopes differ with the precision `stiffness`.
     pub fn maximise(&self, start: Mat<f64>, stiffness: f64) -> Mat<f64> {
-        let (segments, size) = (self.runs.ncols(), start.nrows());
+        let (segments, size) = (self.segments(), start.nrows());
         // The priors' value, descent and curvature.
         let priors = |at: &Mat<f64>| {
             let (mut value, mut descent, mut hessian) =
@@ -144,13 +154,16 @@ impl Likelihood {
 
     /// A row's curvature is the covariance, over its classes, of their logits' gradients.
     fn add_derivatives(&self, found: &Array2<f64>, descent: &mut Mat<f64>, hessian: &mut Mat<f64>) {
-        let (segments, classes) = (self.runs.ncols(), found.ncols());
+        let (segments, classes) = (self.segments(), found.ncols());
         let mut means = Array2::zeros((found.nrows(), segments + classes));
         let mut gradient = vec![(0, 0.0); segments + 1];
-        for (((row, class), &probability), runs) in found.indexed_iter().zip(self.runs.rows()) {
+        for ((row, class), &probability) in found.indexed_iter() {
             let weight = self.weights[row];
             gradient.clear();
-            gradient.extend(runs.iter().copied().enumerate().filter(|run| run.1 != 0.0));
+            if let Some(own) = class.checked_sub(classes - self.scores.ncols()) {
+                let runs = self.link.runs(self.scores[[row, own]]).map(|run| run / self.spread);
+                gradient.extend(runs.enumerate().filter(|run| run.1 != 0.0));
+            }
             gradient.push((segments + class, self.offset_gain));
             for &(i, a) in &gradient {
                 descent[(i, 0)] += weight * (self.targets[[row, class]] - probability) * a;

@@ -43,8 +43,8 @@ pub struct Probabilities {
 impl Probabilities {
     /// Calibrates on at least one left-out row.
     pub fn new(rows: ClassScores) -> Self {
-        let (mut fit, link, spread) = Likelihood::new(rows);
-        let (classes, segments) = (rows.scores.ncols().max(2), link.slopes.len());
+        let mut fit = Likelihood::new(rows);
+        let (classes, segments) = (rows.scores.ncols().max(2), fit.segments());
         let start = Mat::from_fn(segments + classes, 1, |at, _| f64::from(at < segments));
         let straight = fit.maximise(start, STRAIGHT);
         let slope = column(straight.as_ref(), 0)[..segments].iter().sum::<f64>() / segments as f64;
@@ -54,10 +54,7 @@ impl Probabilities {
             fit.temper(&best, rows.tuned_values as f64);
             best = fit.maximise(best, stiffness);
         }
-        let (slopes, offsets) = column(best.as_ref(), 0).split_at(segments);
-        let slopes = slopes.iter().map(|slope| slope / spread).collect();
-        let offsets = offsets.iter().map(|offset| offset * f64::from(!rows.keeps_winner)).collect();
-        Self { link: Link { slopes, ..link }, offsets }
+        fit.probabilities(&best)
     }
 
     /// A guess for ±1 scores of so many `columns`, where no row can be left out.
@@ -68,13 +65,16 @@ impl Probabilities {
 
     /// Rows by classes, from `scores` that are laid out as the left-out ones were.
     pub fn at(&self, scores: ArrayView2<f64>) -> Array2<f64> {
-        let unscored = self.offsets.len() - scores.ncols();
-        let mut logits =
-            Array2::from_shape_fn((scores.nrows(), self.offsets.len()), |(row, class)| {
-                let link = class.checked_sub(unscored).map(|own| self.link.at(scores[[row, own]]));
-                self.offsets[class] + link.unwrap_or(0.0)
-            });
+        let mut logits = self.logits(scores);
         logits.rows_mut().into_iter().for_each(|row| _ = softmax(row));
         logits
+    }
+
+    pub(super) fn logits(&self, scores: ArrayView2<f64>) -> Array2<f64> {
+        let unscored = self.offsets.len() - scores.ncols();
+        Array2::from_shape_fn((scores.nrows(), self.offsets.len()), |(row, class)| {
+            let link = class.checked_sub(unscored).map(|own| self.link.at(scores[[row, own]]));
+            self.offsets[class] + link.unwrap_or(0.0)
+        })
     }
 }

@@ -102,7 +102,8 @@ impl StageReport for LineVsKernel {
 }
 
 fn on_a_quantity(fitted: &Fitted, line: &LinearBaseline) -> Result<BestLine, StageError> {
-    let kernel_unseen = match unseen_scores(&fitted.fit, fitted.data)? {
+    let left_out = || Some(fitted.trained.left_out.as_ref()?.scores.clone());
+    let kernel_unseen = match unseen_scores(&fitted.fit, fitted.data)?.or_else(left_out) {
         None if fitted.selected().held_out_mse.is_some() => {
             Some(refitted(fitted, &fitted.fit.holdout)?)
         }

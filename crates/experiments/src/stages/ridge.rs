@@ -51,6 +51,10 @@ impl StageReport for Ridge {
         context.diagnostics
     }
 
+    fn paths(&mut self) -> Option<&mut Targets> {
+        Some(&mut self.targets)
+    }
+
     fn new(fitted: &Fitted, findings: &mut Findings) -> Result<Self, StageError> {
         findings.method.objective = method::objective(fitted, "θ·xᵢ", "λ‖θ‖²");
         (findings.solver, findings.selection) = (None, None);

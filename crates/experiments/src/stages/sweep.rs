@@ -74,6 +74,10 @@ impl StageReport for Sweep {
         context.diagnostics
     }
 
+    fn paths(&mut self) -> Option<&mut Targets> {
+        Some(&mut self.targets)
+    }
+
     fn new(fitted: &Fitted, findings: &mut Findings) -> Result<Self, StageError> {
         let framing = Framing { test_rows: true, ..Framing::default() };
         let noise = Precision::FLOOR * fitted.factorization().rounding_scale();
