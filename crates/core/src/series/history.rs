@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::kalman::{Filter, Smoother, State, carry_back};
-use super::layout::Label;
+use super::keys::Label;
 use super::time_kernel::{Part, TimeKernel};
 use super::units::Units;
 use crate::matrix::pieces;

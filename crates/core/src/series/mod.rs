@@ -9,6 +9,7 @@ mod condition;
 mod design;
 pub(crate) mod history;
 pub(crate) mod kalman;
+mod keys;
 pub(crate) mod layout;
 mod likelihood;
 pub(crate) mod model;

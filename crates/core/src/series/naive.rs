@@ -3,7 +3,8 @@
 use ndarray::{ArrayView1, ArrayView2};
 
 use super::clock::{Cycle, Period};
-use super::layout::{Address, Label, Layout, Track};
+use super::keys::Label;
+use super::layout::{Address, Layout, Track};
 
 /// Repeats what the training rows ended on.
 #[derive(Debug, Clone)]

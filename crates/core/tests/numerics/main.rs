@@ -7,5 +7,6 @@ mod explain;
 mod hard_cases;
 mod kernels;
 mod learnt;
+mod series;
 mod solvers;
 mod sums;
