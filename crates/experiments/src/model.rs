@@ -45,7 +45,7 @@ impl Model {
 
     /// Whether it can give prediction intervals, as a regression with diagnostics can.
     pub fn has_intervals(&self) -> bool {
-        self.fitted.has_band() || !self.calibration.intervals.is_empty()
+        (self.fitted.has_band() && !self.is_classifier()) || !self.calibration.intervals.is_empty()
     }
 
     /// Whether it predicts classes.
@@ -73,7 +73,11 @@ impl Model {
         intervals: bool,
     ) -> Result<Predictions, StageError> {
         let scores = self.fitted.scores(input)?;
-        let band = if intervals { self.band(input, blanks, &scores)? } else { None };
+        let band = if intervals && self.has_intervals() {
+            self.band(input, blanks, &scores)?
+        } else {
+            None
+        };
         let band =
             band.map(|band| Band { lower: self.held(band.lower), upper: self.held(band.upper) });
         Ok(Predictions { band, ..self.read(scores) })

@@ -5,17 +5,28 @@ use ndarray::{Axis, aview1};
 use super::backtest::{Trial, later_rows, origins, widening};
 use super::design::{Design, Weights};
 use super::history::History;
-use super::kalman::Filter;
+use super::kalman::{Filter, State};
 use super::likelihood::Regression;
 use super::model::TargetModel;
 use crate::error::Error;
 use crate::matrix::{pieces, to_array};
 
+/// A series is cut into so many blocks, and each but the first is forecast from its start.
+const BLOCKS: usize = 5;
+
 /// A model of one target, with how it did on the way through its rows.
 pub(super) struct Conditioned {
     pub model: TargetModel,
-    /// Each row as it was forecast from the times before it, or from itself if there are none.
+    pub record: Record,
+}
+
+/// The forecasts of training rows from the times before them.
+#[derive(Default)]
+pub(super) struct Record {
+    /// Each row from the time just before it, or from itself if there is none.
     pub one_step: Vec<f64>,
+    /// Rows, each with its forecast from the start of its block.
+    pub in_blocks: Vec<(usize, f64)>,
     pub trials: Vec<Trial>,
 }
 
@@ -27,8 +38,8 @@ impl Design<'_> {
     }
 
     pub fn condition(&self, weights: &Weights, fit: &Regression) -> Result<Conditioned, Error> {
-        let (mut one_step, mut trials) = (self.y.to_vec(), Vec::new());
-        let history = |series| self.history(series, weights, fit, &mut one_step, &mut trials);
+        let mut record = Record { one_step: self.y.to_vec(), ..Record::default() };
+        let history = |series| self.history(series, weights, fit, &mut record);
         let histories = (0..self.layout.tracks.len()).map(history).collect::<Result<_, _>>()?;
         let mut sorted = self.y.to_vec();
         sorted.sort_by(f64::total_cmp);
@@ -38,10 +49,11 @@ impl Design<'_> {
             coefficients: fit.coefficients.clone(),
             root: to_array(fit.root.as_ref()),
             histories,
-            widening: widening(&trials, sorted.len()),
+            widening: widening(&record.trials, sorted.len()),
             stranger: [1, 20, 39].map(|fortieths| sorted[fortieths * sorted.len() / 40]),
         };
-        Ok(Conditioned { model, one_step, trials })
+        record.in_blocks.sort_unstable_by_key(|&(row, _)| row);
+        Ok(Conditioned { model, record })
     }
 
     fn history(
@@ -49,8 +61,7 @@ impl Design<'_> {
         series: usize,
         Weights { kernel, .. }: &Weights,
         fit: &Regression,
-        one_step: &mut [f64],
-        trials: &mut Vec<Trial>,
+        Record { one_step, in_blocks, trials }: &mut Record,
     ) -> Result<History, Error> {
         let (track, units) = (&self.layout.tracks[series], self.units[series]);
         let (times, count, width) = (&track.times, track.rows.len(), self.basis.width());
@@ -65,12 +76,21 @@ impl Design<'_> {
         let mut origins = origins(times, self.layout.tracks.len()).into_iter().peekable();
         let (mut filter, mut loading) =
             (Filter::new(kernel, times[0], 1), vec![0.0; kernel.states()]);
-        let mut expected = None;
+        let (mut expected, mut block) = (None, None::<(usize, State)>);
         for (at, &row) in track.rows.iter().enumerate() {
+            let (is_later, own_block) = (at > 0 && times[at - 1] < times[at], BLOCKS * at / count);
+            if is_later && own_block > block.as_ref().map_or(0, |block| block.0) {
+                block = Some((own_block, filter.state.clone()));
+            }
+            if let Some((_, start)) = &block {
+                kernel.loading(times[at], None, &mut loading);
+                let (mean, _) = start.extend(kernel, times[at], &mut loading, false);
+                in_blocks.push((row, units.outward(mean + effects[at])));
+            }
             let mut error = [values[at]];
             filter.observe(times[at], track.weights[at], &mut error);
             // Rows of one time must not forecast each other.
-            if at > 0 && times[at - 1] < times[at] {
+            if is_later {
                 expected = Some(values[at] - error[0]);
             }
             one_step[row] = units.outward(expected.unwrap_or(values[at]) + effects[at]);

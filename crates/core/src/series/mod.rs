@@ -139,6 +139,9 @@ pub struct SeriesFit {
 pub struct TargetFit {
     /// The forecasts of training rows from earlier origins, the nearest first.
     pub horizons: Vec<Horizon>,
+    /// The later four fifths of each series, each fifth forecast from its start: rows, ascending,
+    /// with their forecasts. The rows are the same for every target.
+    pub unseen: Vec<(usize, f64)>,
     /// What the band was multiplied by to hold them.
     pub widening: f64,
     /// The forecasts to beat.
@@ -263,7 +266,8 @@ impl Forecaster {
             let test = data.test.map(|test| (test, target));
             let path = self.traces_path.then(|| design.path(&weights, test, self.memory, progress));
             targets.push(TargetFit {
-                horizons: backtest::by_horizon(&found.trials, found.model.widening),
+                horizons: backtest::by_horizon(&found.record.trials, found.model.widening),
+                unseen: found.record.in_blocks,
                 widening: found.model.widening,
                 naive: Naive::new(&layout, y.column(target)),
                 path: path.transpose()?.unwrap_or_default(),

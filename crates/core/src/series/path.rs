@@ -74,7 +74,7 @@ impl Design<'_> {
         let (tracks, lambda) = (&self.layout.tracks, weights.kernel.noise);
         let mut regression = self.regress(weights, true)?;
         let slopes = regression.slopes(&weights.kernel, tracks, &weights.variances);
-        let Conditioned { model, one_step, .. } = self.condition(weights, &regression)?;
+        let Conditioned { model, record } = self.condition(weights, &regression)?;
         let rows = tracks.iter().zip(&self.units).flat_map(|(track, &units)| {
             track.rows.iter().zip(&track.weights).map(move |(&row, &weight)| (row, weight, units))
         });
@@ -83,7 +83,7 @@ impl Design<'_> {
             let y = self.y[row];
             unfitted += weight * residual * residual / lambda;
             train += weight * (y - units.outward(units.inward(y) - residual)).powi(2);
-            ahead += weight * (y - one_step[row]).powi(2);
+            ahead += weight * (y - record.one_step[row]).powi(2);
         }
         let test_mse = |(test, target): (Observations, usize)| -> Result<f64, Error> {
             let found = model.evaluate(&self.layout.address, test.x, false)?;

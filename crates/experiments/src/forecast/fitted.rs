@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use bytesize::ByteSize;
+use ndarray::Array2;
 use ridgebook_core::{
     Error, FeatureColumns, Forecaster, Options, SeriesData, SeriesFit, TimeColumn, Tuned,
 };
@@ -13,17 +14,21 @@ use super::naive::Repeats;
 use super::{method, pin};
 use crate::baseline::LinearBaseline;
 use crate::error::StageError;
+use crate::evaluation::HeldOut;
 use crate::findings::Findings;
 use crate::fitted::{arrays, observations};
 use crate::fitted_model::FittedModel;
+use crate::folds::coarsest;
 use crate::memory::Overhead;
 use crate::settings::{Context, Selection, Stage};
-use crate::trained::{Trained, Training};
+use crate::trained::{LeftOut, Trained, Training};
 
 /// A data set's training rows that have a time.
 pub(super) struct TimedRows<'a> {
     pub of: &'a Dataset,
     pub rows: Cow<'a, Rows>,
+    /// Their places among the training rows.
+    places: Vec<usize>,
     pub time: &'a Feature,
     features: Vec<FeatureColumns>,
 }
@@ -34,13 +39,20 @@ impl<'a> TimedRows<'a> {
         let position = data.time?;
         let blanks = data.train_blanks.iter().filter(|blank| blank.feature == position);
         let untimed: Vec<usize> = blanks.map(|blank| blank.row).collect();
-        let timed = (0..data.train.len()).filter(|row| untimed.binary_search(row).is_err());
+        let places: Vec<usize> =
+            (0..data.train.len()).filter(|row| untimed.binary_search(row).is_err()).collect();
         let rows = match untimed.is_empty() {
             true => Cow::Borrowed(&data.train),
-            false => Cow::Owned(data.train.select(&timed.collect::<Vec<_>>())),
+            false => Cow::Owned(data.train.select(&places)),
         };
         let time = &data.encoder.features[position];
-        (!rows.is_empty()).then(|| Self { of: data, rows, time, features: arrays(data).features })
+        (!rows.is_empty()).then(|| Self {
+            of: data,
+            rows,
+            places,
+            time,
+            features: arrays(data).features,
+        })
     }
 
     pub fn data(&self) -> SeriesData<'_> {
@@ -79,16 +91,14 @@ fn explained(error: Error, overhead: Overhead) -> StageError {
 }
 
 impl<'a> FittedSeries<'a> {
-    /// `None` for a stage with a kernel of its own, for classes, and for a table that merely has a time among its features.
+    /// `None` for a stage that may not forecast, and for a table that merely has a time among its features.
     pub fn if_series(
         stage: &'a Stage,
         data: &'a Dataset,
         context: &'a Context,
         traces_path: bool,
     ) -> Result<Option<Self>, StageError> {
-        let may_be = super::is_open(stage)
-            && data.train.classes.is_none()
-            && !pin::is_of_table(context.pinned);
+        let may_be = super::may_forecast(stage, data) && !pin::is_of_table(context.pinned);
         let Some(timed) = TimedRows::of(data).filter(|_| may_be) else { return Ok(None) };
         let overhead = Overhead::new(stage, data, |_| 100 * data.train.y.len());
         let memory = context.memory.saturating_sub(overhead.0);
@@ -138,7 +148,8 @@ impl<'a> FittedSeries<'a> {
         let line = || LinearBaseline::fit(self.stage, data, self.context, options);
         let is_scored = self.context.diagnostics && data.test.is_some();
         let mut trained = self.trained(is_scored.then(line).transpose()?)?;
-        trained.naive = data.test.as_ref().map(|test| Repeats::new(&self.fit, test));
+        let quantities = data.test.as_ref().filter(|test| test.classes.is_none());
+        trained.naive = quantities.map(|test| Repeats::new(&self.fit, test));
         let fits = [self].into_iter().chain(whole);
         let findings = Findings {
             notes: method::remarks(self),
@@ -153,14 +164,36 @@ impl<'a> FittedSeries<'a> {
     }
 
     pub fn trained(&self, linear: Option<LinearBaseline>) -> Result<Trained<'a>, StageError> {
+        let precisions = self.fit.targets.iter().map(|target| target.precision);
+        let are_classes = self.timed.rows.classes.is_some();
         let training = Training {
             fitted: FittedModel::Series(Arc::clone(&self.fit.model)),
-            precisions: self.fit.targets.iter().map(|target| target.precision).collect(),
-            left_out: None,
+            precisions: match are_classes {
+                true => Vec::from_iter(coarsest(precisions)),
+                false => precisions.collect(),
+            },
+            left_out: self.left_out().filter(|_| are_classes),
             linear,
             saw_test_rows: false,
         };
         Trained::new(self.stage, self.timed.of, self.context, training)
+    }
+
+    /// Forecasts about as far ahead as those that are scored, to calibrate probabilities on.
+    fn left_out(&self) -> Option<LeftOut> {
+        let targets = &self.fit.targets;
+        let rows: Vec<usize> =
+            targets[0].unseen.iter().map(|&(row, _)| self.timed.places[row]).collect();
+        let scores = Array2::from_shape_fn((rows.len(), targets.len()), |(at, column)| {
+            targets[column].unseen[at].1
+        });
+        (!rows.is_empty()).then_some(LeftOut {
+            on: HeldOut::Forward,
+            rows,
+            scores,
+            spreads: None,
+            tuned_values: 0,
+        })
     }
 
     /// The features that tell the series apart.

@@ -40,6 +40,9 @@ pub(super) fn method(fitted: &FittedSeries) -> Method {
     if !keys.is_empty() {
         objective += &format!(" Each {} has a series of its own.", keys.join(" and "));
     }
+    if data.train.classes.is_some() {
+        objective += " Each class is coded as +1 against −1 for the rest.";
+    }
     let mut preprocessing = data.preprocessing(true, true);
     if fitted.tuned.iter().any(|tuned| tuned.in_logs) {
         preprocessing += " A target in logarithms is forecast by its median.";
@@ -100,15 +103,15 @@ pub(super) fn on_baselines(name: &str, found: &Evaluation) -> Option<String> {
 /// For rows with a time that get the model of a table.
 pub(super) fn as_table(stage: &Stage, data: &Dataset) -> Option<String> {
     let name = &data.encoder.features[data.time?].name;
-    let reason = match (super::is_open(stage), &data.train.classes) {
-        (true, Some(_)) => "The target holds classes".to_owned(),
-        (true, None) => format!("{name:?} says little that the other features do not"),
-        (false, None) if stage.kind != Kind::Ridge => {
-            let note = "knows no level or season. `kind = \"fit\"` forecasts.";
-            return Some(format!("This kernel takes {name:?} as a plain number, and {note}"));
-        }
-        (false, _) => return None,
-    };
-    let saved = "The saved model is fitted on every row.";
-    Some(format!("{reason}, so the time is a feature like any other. {saved}"))
+    let saved = if super::is_open(stage) { " The saved model is fitted on every row." } else { "" };
+    if super::may_forecast(stage, data) {
+        let reason =
+            "says little that the other features do not, so it is a feature like any other";
+        return Some(format!("{name:?} {reason}.{saved}"));
+    }
+    let fit = Stage::new(Kind::Fit);
+    let advice = if super::may_forecast(&fit, data) { " `kind = \"fit\"` forecasts." } else { "" };
+    (stage.kind != Kind::Ridge).then(|| {
+        format!("The model takes {name:?} as a plain number, and knows no level or season.{advice}{saved}")
+    })
 }

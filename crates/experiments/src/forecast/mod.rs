@@ -12,16 +12,26 @@ use ridgebook_data::Dataset;
 
 use self::fitted::{FittedSeries, TimedRows};
 use self::report::Forecast;
+use crate::diagnostics::assess;
 use crate::error::StageError;
 use crate::findings::Findings;
 use crate::kind::Kind;
 use crate::outcome::{self, Outcome};
+use crate::path::Targets;
 use crate::settings::{Context, Stage};
 use crate::stages::StageResult;
+use crate::stages::fit::BestFit;
 use crate::trained::Trained;
 
-/// Whether time says much about the target that the other features do not.
+/// Each class is a series of its own, with its own search.
+const MOST_CLASSES: usize = 12;
+
+/// Whether time says much about the target that the other features do not. Of very many classes that
+/// is taken for granted.
 pub fn is_series(data: &Dataset) -> Result<bool, StageError> {
+    if data.train.classes.is_some() && data.train.y.ncols() > MOST_CLASSES {
+        return Ok(true);
+    }
     let is_series = |rows: TimedRows| Forecaster::default().is_series(&rows.data(), &Silent);
     Ok(TimedRows::of(data).map(is_series).transpose()?.unwrap_or(false))
 }
@@ -29,6 +39,14 @@ pub fn is_series(data: &Dataset) -> Result<bool, StageError> {
 /// Whether the stage leaves its model to the data.
 fn is_open(stage: &Stage) -> bool {
     stage.kind == Kind::Fit || *stage == Stage::new(Kind::Sweep)
+}
+
+/// Classes share one λ along a path, which series of their own do not.
+fn may_forecast(stage: &Stage, data: &Dataset) -> bool {
+    match data.train.classes {
+        Some(_) => stage.kind == Kind::Fit && data.train.y.ncols() <= MOST_CLASSES,
+        None => is_open(stage),
+    }
 }
 
 /// Runs a stage on rows that have a time. An open one is scored on the later rows, and saves the
@@ -40,8 +58,22 @@ pub(crate) fn run(stage: &Stage, data: &Dataset, context: &Context) -> Result<Ou
     };
     let whole = data.whole.as_deref().map(|whole| fitted.refit(whole)).transpose()?;
     let (trained, mut findings) = fitted.train(whole.as_ref())?;
-    let result = Forecast::new(&fitted, whole.as_ref(), &trained, &mut findings)?;
-    let mut outcome = Outcome::new(result, StageResult::Forecast, trained, findings);
+    let mut judged = trained.judge()?;
+    judged.iter_mut().for_each(|judged| naive::group_by_time(judged, fitted.timed.time));
+    let assessments = assess(&trained, judged.as_ref(), &mut findings)?;
+    let mut outcome = if trained.classes().is_some() {
+        Outcome::new(
+            BestFit { targets: Targets(assessments), picture: None },
+            StageResult::Fit,
+            trained,
+            findings,
+        )
+    } else {
+        let pictured = (whole.as_ref().unwrap_or(&fitted), judged.as_ref());
+        let result = Forecast::new(&fitted, assessments, pictured)?;
+        result.add_findings(&trained, &mut findings)?;
+        Outcome::new(result, StageResult::Forecast, trained, findings)
+    };
     if let Some(whole) = whole {
         outcome.model = Some(whole.trained(None)?.model);
     }

@@ -2,11 +2,11 @@
 
 use ndarray::Array2;
 use ridgebook_core::{Naive, Precision, SeriesFit};
-use ridgebook_data::Rows;
+use ridgebook_data::{Feature, Rows};
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostics::scores::all_scores;
-use crate::evaluation::Scores;
+use crate::evaluation::{HeldOut, Scores};
 use crate::paired::Gain;
 use crate::predictions::Predictions;
 use crate::trained::Judged;
@@ -81,12 +81,16 @@ impl NaiveScores {
     }
 }
 
-/// Each row's stretch of time. Forecasts of neighbouring rows err together, so a stretch is one draw.
-pub(super) fn stretches(rows: &Rows, time: usize) -> Vec<usize> {
-    let mut times = rows.x.column(time).to_vec();
-    times.sort_by(f64::total_cmp);
-    let mut starts: Vec<f64> =
-        (0..STRETCHES).map(|at| times[at * times.len() / STRETCHES]).collect();
+/// Forecasts of neighbouring test rows err together, so a stretch of time is one draw.
+pub(super) fn group_by_time(judged: &mut Judged, time: &Feature) {
+    let times = judged.rows.x.column(time.columns.start).to_vec();
+    let mut sorted = times.clone();
+    sorted.sort_by(f64::total_cmp);
+    let mut starts = Vec::from_iter((0..STRETCHES).map(|at| sorted[at * sorted.len() / STRETCHES]));
     starts.dedup();
-    rows.x.column(time).iter().map(|own| starts.partition_point(|start| start <= own) - 1).collect()
+    // With one time only, the rows are all the draws that there are.
+    if judged.on == HeldOut::Test && starts.len() > 1 {
+        let stretch = |own: &f64| starts.partition_point(|start| start <= own) - 1;
+        judged.rows.to_mut().groups = Some(times.iter().map(stretch).collect());
+    }
 }

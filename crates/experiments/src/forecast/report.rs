@@ -1,22 +1,19 @@
 //! What a stage reports of a series.
 
-use std::borrow::Cow;
-
 use ridgebook_core::{Horizon, Precision, SeriesPoint};
 use ridgebook_data::OutputColumn;
 use serde::Serialize;
 
 use super::fitted::FittedSeries;
 use super::method::{self, name_of};
-use super::naive::stretches;
 use super::picture::ForecastPicture;
-use crate::diagnostics::{HEADLINE_TARGETS, assess};
+use crate::diagnostics::HEADLINE_TARGETS;
 use crate::error::StageError;
-use crate::evaluation::{Assessment, HeldOut};
+use crate::evaluation::Assessment;
 use crate::findings::Findings;
 use crate::numbers::{Measure, Real};
 use crate::path::{OfTarget, Targets};
-use crate::trained::Trained;
+use crate::trained::{Judged, Trained};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Forecast {
@@ -77,29 +74,20 @@ pub struct ForecastSolution {
 const PICTURES: usize = 3;
 
 impl Forecast {
+    /// The figures also show the `saved` fit, and the forecasts of the `judged` rows.
     pub(super) fn new(
         fitted: &FittedSeries,
-        whole: Option<&FittedSeries>,
-        trained: &Trained,
-        findings: &mut Findings,
+        assessments: Vec<Assessment>,
+        (saved, judged): (&FittedSeries, Option<&Judged>),
     ) -> Result<Self, StageError> {
-        let (fit, mut judged) = (&fitted.fit, trained.judge()?);
-        if let Some(judged) = judged.as_mut().filter(|judged| judged.on == HeldOut::Test) {
-            let groups = stretches(&judged.rows, fitted.timed.time.columns.start);
-            // With one time only, the rows are all the draws that there are.
-            if groups.contains(&1) {
-                Cow::to_mut(&mut judged.rows).groups = Some(groups);
-            }
-        }
-        let assessments = assess(trained, judged.as_ref(), findings)?;
+        let fit = &fitted.fit;
         let mut targets = Vec::new();
         for (index, assessment) in assessments.into_iter().enumerate() {
             let (own, rows) = (&fit.targets[index], fitted.timed.rows.len());
             let solution = |point| ForecastSolution::new(point, rows);
             let horizon = |own_horizon| HorizonScores::new(own_horizon, own.precision);
-            let picture = (fitted.context.figures && index < PICTURES).then(|| {
-                ForecastPicture::new(fitted, whole.unwrap_or(fitted), judged.as_ref(), index)
-            });
+            let picture = (fitted.context.figures && index < PICTURES)
+                .then(|| ForecastPicture::new(fitted, saved, judged, index));
             targets.push(TargetForecast {
                 assessment,
                 transform: if fitted.tuned[index].in_logs { "log" } else { "none" },
@@ -111,10 +99,6 @@ impl Forecast {
                 picture: picture.transpose()?,
             });
         }
-        for (index, target) in targets.iter().enumerate().take(HEADLINE_TARGETS) {
-            target.add_findings(findings, trained, index);
-        }
-        add_path_table(findings, &targets)?;
         let cycles: Vec<String> = fit.cycles.iter().map(|&(period, _)| name_of(period)).collect();
         Ok(Self {
             targets: Targets(targets),
@@ -122,6 +106,17 @@ impl Forecast {
             step: Real::plain(fit.step, 1e-9 * fit.step),
             cycles: if cycles.is_empty() { "none".to_owned() } else { cycles.join(", ") },
         })
+    }
+
+    pub(super) fn add_findings(
+        &self,
+        trained: &Trained,
+        findings: &mut Findings,
+    ) -> Result<(), StageError> {
+        for (index, target) in self.targets.0.iter().enumerate().take(HEADLINE_TARGETS) {
+            target.add_findings(findings, trained, index);
+        }
+        add_path_table(findings, &self.targets.0)
     }
 }
 

@@ -248,6 +248,19 @@ fn classes_are_scored_on_later_rows_and_saved_with_all() {
 }
 
 #[test]
+fn a_class_that_follows_the_season_is_forecast() {
+    let mut rng = fastrand::Rng::with_seed(11);
+    let row = |month: usize| {
+        let is_wet = (month % 12 < 5) == (rng.f64() < 0.9);
+        format!("{},{}", month_end(month), if is_wet { "wet" } else { "dry" })
+    };
+    let (outcome, found) = fit(&series("date,y", (0..480).map(row)));
+    // Knowing the season leaves a log loss of 0.33, and a constant has 0.68.
+    assert!(real(&found["evaluation"]["model"]["log_loss"]) < 0.5, "{}", found["evaluation"]);
+    assert!(!outcome.model.unwrap().has_intervals());
+}
+
+#[test]
 fn a_default_sweep_follows_the_same_kernel_along_lambda_and_a_given_one_is_left_alone() {
     let data = monthly_sales();
     let swept = numbers(&Stage::new(Kind::Sweep), &data);
