@@ -16,9 +16,10 @@ use crate::evaluation::HeldOut;
 use crate::explanation::Refit;
 use crate::findings::StageReport;
 use crate::fitted_model::FittedModel;
+use crate::forecast::pin;
 use crate::memory::Overhead;
 use crate::numbers::{Real, Reals};
-use crate::settings::{Bandwidths, Context, Origin, Pin, Select, Sigma, Stage};
+use crate::settings::{Bandwidths, Context, Origin, Select, Sigma, Stage};
 use crate::trained::{LeftOut, Trained, Training};
 
 /// One kernel's fit along a path of λ.
@@ -173,8 +174,8 @@ pub fn params(stage: &Stage, data: &Dataset, context: &Context) -> Result<Params
             Sigma::Shared => Core::Shared,
             Sigma::PerFeature => Core::PerFeature,
         },
-        pinned: (context.pinned.and_then(Pin::bandwidths))
-            .map(|sigmas| in_order(sigmas, encoder))
+        pinned: pin::bandwidths(context.pinned)
+            .map(|sigmas| in_order(&sigmas, encoder))
             .transpose()?,
         lambda: stage.lambda.clone(),
         intervals: context.diagnostics,

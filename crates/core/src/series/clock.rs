@@ -79,7 +79,8 @@ impl Clock {
             let length = days / self.step;
             let count = ((length / finest / 2.0 + 1e-6) as usize).min(most);
             // The day holds every seventh harmonic of the week.
-            let in_day = |k: usize| period == Period::Week && !cycles.is_empty() && k % 7 == 0;
+            let in_day =
+                |k: usize| period == Period::Week && !cycles.is_empty() && k.is_multiple_of(7);
             let harmonics: Vec<usize> = (1..=count).filter(|&k| !in_day(k)).collect();
             if count > 0 && span + 1.0 >= TURNS * length {
                 cycles.push(Cycle { period, length, harmonics });

@@ -6,7 +6,9 @@ mod backtest;
 pub(crate) mod basis;
 pub(crate) mod clock;
 mod condition;
+mod data;
 mod design;
+mod fit;
 pub(crate) mod history;
 pub(crate) mod kalman;
 mod keys;
@@ -23,16 +25,18 @@ mod search;
 mod tests;
 pub(crate) mod time_kernel;
 pub(crate) mod units;
+mod vectors;
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use ndarray::{ArrayView2, Axis};
+use ndarray::Axis;
 
 pub use self::backtest::Horizon;
 use self::basis::Basis;
 pub use self::clock::Period;
+pub use self::data::{SeriesData, TimeColumn};
 use self::design::{Design, Weights};
+pub use self::fit::{SeriesFit, TargetFit, Tuned};
 use self::layout::Layout;
 pub use self::model::SeriesModel;
 pub use self::naive::Naive;
@@ -42,44 +46,10 @@ use self::search::{Search, Started};
 pub use self::time_kernel::Part;
 use self::time_kernel::TimeKernel;
 use crate::error::Error;
-use crate::estimator::{Data, FeatureColumns, Observations, Precision};
+use crate::estimator::Observations;
 use crate::learnt::Transform;
 use crate::planning::Options;
 use crate::progress::Progress;
-
-/// The column of x that holds the time.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct TimeColumn {
-    /// It is a feature of its own.
-    pub column: usize,
-    /// Whether it counts days, and so has the cycles of the calendar.
-    pub is_date: bool,
-}
-
-/// The rows of one or more series, in any order.
-#[derive(Debug, Clone, Copy)]
-pub struct SeriesData<'a> {
-    /// The rows to fit.
-    pub train: Observations<'a>,
-    /// Rows whose error the path reports.
-    pub test: Option<Observations<'a>>,
-    /// In order, and covering each column once.
-    pub features: &'a [FeatureColumns],
-    /// Which of them is the time.
-    pub time: TimeColumn,
-}
-
-/// What the search found for one target, to three digits. Rounding can sway a search, so keep this
-/// to repeat a fit exactly.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Tuned {
-    /// Whether the target's logarithm is fitted.
-    pub in_logs: bool,
-    /// The noise, and the weight of each kernel.
-    pub weights: Vec<f64>,
-    /// Of the kernel that holds the features' interactions.
-    pub bandwidths: Vec<f64>,
-}
 
 /// Fits series, and forecasts them with a band that widens with the horizon.
 ///
@@ -114,57 +84,6 @@ impl Default for Forecaster {
     fn default() -> Self {
         let Options { memory, seed, .. } = Options::default();
         Self { transform: Transform::Auto, traces_path: false, memory, seed }
-    }
-}
-
-/// A fitted model, with what was learnt about its rows.
-#[derive(Debug, Clone)]
-pub struct SeriesFit {
-    /// It forecasts from the last row of each series.
-    pub model: Arc<SeriesModel>,
-    /// The columns of each feature that tells the series apart.
-    pub keys: Vec<Range<usize>>,
-    /// The rows of each series, in order of time.
-    pub series: Vec<Vec<usize>>,
-    /// The usual gap between two times, in their own units.
-    pub step: f64,
-    /// The cycles that the rows cover, each with its length in steps.
-    pub cycles: Vec<(Period, f64)>,
-    /// One for each column of y.
-    pub targets: Vec<TargetFit>,
-}
-
-/// What a fit says about one target.
-#[derive(Debug, Clone)]
-pub struct TargetFit {
-    /// The forecasts of training rows from earlier origins, the nearest first.
-    pub horizons: Vec<Horizon>,
-    /// The later four fifths of each series, each fifth forecast from its start: rows, ascending,
-    /// with their forecasts. The rows are the same for every target.
-    pub unseen: Vec<(usize, f64)>,
-    /// What the band was multiplied by to hold them.
-    pub widening: f64,
-    /// The forecasts to beat.
-    pub naive: Naive,
-    /// With λ ascending, if it was asked for.
-    pub path: Vec<SeriesPoint>,
-    /// How many digits of a forecast rounding leaves.
-    pub precision: Precision,
-}
-
-impl SeriesData<'_> {
-    fn layout(&self, transform: Transform) -> Result<Layout, Error> {
-        let Self { train, test, features, time } = *self;
-        Data { train, test, features: features.to_vec(), ..Data::new(train.x, train.y) }.check()?;
-        if !features.iter().any(|feature| feature.columns == (time.column..time.column + 1)) {
-            return Err(Error::Invalid("the time must be a feature of one column"));
-        }
-        if transform == Transform::Log && train.y.iter().any(|&value| value <= 0.0) {
-            let problem = "a logarithm needs a positive target; use `transform = \"auto\"`";
-            return Err(Error::parameter("transform", problem));
-        }
-        let is_tame = |values: ArrayView2<f64>| values.iter().all(|value| value.abs() < 1e100);
-        (is_tame(train.x) && is_tame(train.y)).then(|| Layout::new(self)).ok_or(Error::Overflow)
     }
 }
 

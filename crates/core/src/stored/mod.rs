@@ -20,6 +20,7 @@ pub use self::calibration::{Calibration, Logits, Reaches};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "a file holds one")]
 pub enum Model {
     KernelRidge { predictor: Predictor, intervals: Option<Intervals>, approximate: bool },
     Learnt(learnt::Model),

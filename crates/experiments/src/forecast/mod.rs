@@ -4,7 +4,7 @@ mod fitted;
 mod method;
 pub mod naive;
 pub mod picture;
-mod pin;
+pub(crate) mod pin;
 pub mod report;
 
 use ridgebook_core::{Forecaster, Silent};
@@ -89,33 +89,15 @@ pub(crate) fn train<'a>(
     if let Some(fitted) = FittedSeries::if_series(stage, data, context, false)? {
         return fitted.train(None);
     }
-    let pinned = pin::of_table(context.pinned);
-    let own = Context { pinned: pinned.as_ref(), ..*context };
-    let (trained, mut findings) = outcome::train_table(stage, data, &own)?;
+    let (trained, mut findings) = outcome::train_table(stage, data, context)?;
     if is_open(stage) {
         findings.tuned = pin::mark_as_table(findings.tuned);
     }
-    // The table's pin ends here, so the model goes back into the caller's context.
-    let Trained { model, precisions, left_out, linear, naive, saw_test_rows, .. } = trained;
-    let trained = Trained {
-        stage,
-        data,
-        context,
-        model,
-        precisions,
-        left_out,
-        linear,
-        naive,
-        saw_test_rows,
-        refit: None,
-    };
     Ok((trained, findings))
 }
 
 fn run_as_table(stage: &Stage, data: &Dataset, context: &Context) -> Result<Outcome, StageError> {
-    let pinned = pin::of_table(context.pinned);
-    let mut outcome =
-        outcome::run_table(stage, data, &Context { pinned: pinned.as_ref(), ..*context })?;
+    let mut outcome = outcome::run_table(stage, data, context)?;
     outcome.notes.extend(method::as_table(stage, data));
     if !is_open(stage) {
         return Ok(outcome);

@@ -54,11 +54,11 @@ pub(super) fn is_of_table(pinned: Option<&Pin>) -> bool {
         || by_name(pinned).is_some_and(|values| values.contains_key(TABLE))
 }
 
-/// What a pin holds for the model of a table.
-pub(super) fn of_table(pinned: Option<&Pin>) -> Option<Pin> {
-    let Some(mut values) = by_name(pinned).cloned() else { return pinned.cloned() };
+/// What a pin holds for a kernel on the features.
+pub(crate) fn bandwidths(pinned: Option<&Pin>) -> Option<Bandwidths> {
+    let Some(mut values) = by_name(pinned).cloned() else { return pinned?.bandwidths().cloned() };
     values.remove(TABLE);
-    (!values.contains_key(SERIES)).then(|| pin_of(values))
+    (!values.contains_key(SERIES)).then_some(Bandwidths::ByColumn(values))
 }
 
 fn pin_of(values: BTreeMap<String, f64>) -> Pin {
