@@ -167,7 +167,10 @@ impl<'a> Trained<'a> {
             },
             model: self.model.read(scores.clone()),
             linear: linear.map(|linear| decided(linear.select(rows))),
-            constant: decided(constant(self, *on).select(rows)),
+            constant: decided(match constant(self, *on) {
+                all if rows.len() == train.len() => all,
+                all => all.select(rows),
+            }),
             naive: None,
         }))
     }

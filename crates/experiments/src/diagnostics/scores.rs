@@ -1,5 +1,7 @@
 //! Scores of predictions, with standard errors that treat a group of rows as one draw.
 
+use std::collections::HashSet;
+
 use ndarray::{ArrayView1, ArrayView2};
 use ridgebook_core::Precision;
 use ridgebook_data::{Rows, Target};
@@ -73,9 +75,11 @@ pub fn evaluate(
 ) -> Option<Evaluation> {
     let Judged { on, optimistic, rows, model, linear, constant, .. } = judged;
     let (coverage, by_fifth) = coverage(rows, model, index, precision).unzip();
-    let mut lines = rows.lines.clone();
-    lines.sort_unstable();
-    lines.dedup();
+    // Only folds put rows out of order, and their repeats hold a row more than once.
+    let distinct = match rows.lines.is_sorted_by(|a, b| a < b) {
+        true => rows.len(),
+        false => HashSet::<&u64>::from_iter(&rows.lines).len(),
+    };
     let confusion = || {
         let (names, predicted) = (target.classes()?, model.classes.as_ref()?);
         let mut counts = vec![vec![0; names.len()]; names.len()];
@@ -95,7 +99,7 @@ pub fn evaluate(
         naive: NaiveScores::of(judged, index, precision),
         on: *on,
         optimistic: *optimistic,
-        rows: lines.len(),
+        rows: distinct,
         linear: all_scores(rows, linear.as_ref()?, index, precision),
         model: all_scores(rows, model, index, precision),
         constant: all_scores(rows, constant, index, precision),

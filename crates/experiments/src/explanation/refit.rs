@@ -74,8 +74,13 @@ impl<'a> Refit<'a> {
             Ok(Arc::new(KernelModel { predictor, spread: None, approximate }))
         };
         let folds = || {
-            let labels = data.train.folds(FOLDS);
-            let rows = |fold| (0..labels.len()).filter(|&row| labels[row] == fold).collect();
+            let train = &data.train;
+            // Dealing evenly takes memory, and many rows are as even by their hashes alone.
+            let dealt = (train.len() < 100_000).then(|| train.folds(FOLDS));
+            let fold_of = |row: usize| {
+                dealt.as_ref().map_or(train.keys[row] as usize % FOLDS, |all| all[row])
+            };
+            let rows = |fold| (0..train.len()).filter(|&row| fold_of(row) == fold).collect();
             (0..FOLDS).map(rows).collect()
         };
         let fit = Box::new(move |_, rows: &[usize]| fit(rows).map(FittedModel::Kernel));
