@@ -1,7 +1,7 @@
 //! Shares the memory budget between a fit and everything else in the process.
 
 use bytesize::ByteSize;
-use ridgebook_data::Dataset;
+use ridgebook_data::{Dataset, Rows};
 
 use crate::error::StageError;
 use crate::settings::{Context, Lambda, Stage};
@@ -20,13 +20,16 @@ const AUTOMATIC_PATH: usize = 31;
 pub struct Overhead(pub u64);
 
 impl Overhead {
-    /// The program, the data, the test rows' predictions, and what `report` takes for a path of so many points.
+    /// The program, the data, the held-out predictions, and what `report` takes for a path of so many points.
     pub fn new(stage: &Stage, data: &Dataset, report: impl Fn(usize) -> usize) -> Self {
         let points =
             if let Lambda::Values(values) = &stage.lambda { values.len() } else { AUTOMATIC_PATH };
         // Predictions, intervals and probabilities are also written out as text.
-        let predictions =
-            data.test.as_ref().map_or(0, |test| 20 * test.x.len() + 100 * test.y.len());
+        let of_rows = |rows: &Rows| 20 * rows.x.len() + 100 * rows.y.len();
+        // Each repeat's predictions are held twice: fold by fold, and pooled.
+        let last_fold = data.folds.as_ref().and_then(|folds| folds.plan.all().pop());
+        let predictions = data.test.as_ref().map_or(0, of_rows)
+            + last_fold.map_or(0, |fold| 2 * (fold.repeat + 1) * of_rows(&data.train));
         Self(PROGRAM_BYTES + data.bytes() + (predictions + report(points)) as u64)
     }
 

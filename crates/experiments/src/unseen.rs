@@ -5,6 +5,7 @@ use ridgebook_core::Precision;
 use ridgebook_data::Rows;
 use serde::{Deserialize, Serialize};
 
+use crate::evaluation::HeldOut;
 use crate::folds::CrossValidation;
 use crate::predictions::Predictions;
 use crate::trained::{Judged, Trained};
@@ -37,10 +38,16 @@ pub(crate) struct Exam {
 }
 
 impl Unseen {
-    pub(crate) fn of(trained: &Trained, judged: &Judged) -> Self {
+    /// `None` for very many left-out rows, for which the memory budget makes no room.
+    pub(crate) fn of(trained: &Trained, judged: &Judged) -> Option<Self> {
+        const MOST_LEFT_OUT: usize = 100_000;
+        let is_left_out = matches!(judged.on, HeldOut::LeaveOneOut | HeldOut::Kfold);
+        if is_left_out && judged.rows.y.len() > MOST_LEFT_OUT {
+            return None;
+        }
         let (rows, folds) = (&judged.rows, CrossValidation::of(trained));
         let target = |at| (trained.target_name(at).to_owned(), trained.judged_precision(at));
-        Self {
+        Some(Self {
             exam: Exam {
                 on: judged.on.label().to_owned(),
                 is_mutual: judged.on.is_mutual(),
@@ -54,7 +61,7 @@ impl Unseen {
             predictions: Predictions { band: None, ..judged.model.clone() },
             optimistic: judged.optimistic,
             targets: (0..trained.target_count()).map(target).collect(),
-        }
+        })
     }
 
     /// The rows, without their features.

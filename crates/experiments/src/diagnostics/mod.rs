@@ -66,7 +66,7 @@ pub fn assess(
 
     if let Some(judged) = judged {
         add_test_predictions(findings, trained, &judged.model)?;
-        findings.unseen = Some(Unseen::of(trained, judged));
+        findings.unseen = Unseen::of(trained, judged);
     }
     let diagnostics: Vec<_> = targets.iter().flat_map(|target| &target.diagnostics).collect();
     if !diagnostics.is_empty() {
