@@ -21,7 +21,9 @@ fn cells(table: &str) -> Vec<&str> {
 
 #[test]
 fn stored_models_predict_as_they_did() {
-    for (folder, models) in [("format-1", 2), ("format-1-kinds", 9), ("format-2", 11)] {
+    let folders =
+        [("format-1", 2), ("format-1-kinds", 9), ("format-2", 11), ("format-2-learnt", 8)];
+    for (folder, models) in folders {
         let project = stored(folder);
         let predicted = project.files("predicted");
         assert_eq!(predicted.len(), models);
@@ -38,6 +40,15 @@ fn stored_models_predict_as_they_did() {
             }
         }
     }
+}
+
+#[test]
+fn stored_pins_give_the_stored_numbers() {
+    let project = stored("format-2-learnt");
+    let before = project.files("snapshots");
+    project.remove("out");
+    project.run("reproduce").exits(0);
+    assert_eq!(project.files("snapshots"), before);
 }
 
 #[test]
