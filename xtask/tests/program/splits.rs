@@ -64,5 +64,8 @@ fn snapshots_and_pins_of_format_1_still_hold() {
     let rows = diff.lines().filter(|line| line.starts_with("tuned") || line.starts_with("line"));
     let is_no_move =
         |row: &str| ["  added", "  setting", "  release"].iter().any(|why| row.contains(why));
-    assert!(rows.into_iter().all(is_no_move), "{diff}");
+    let moved = rows.filter(|row| !is_no_move(row));
+    let moved: Vec<Vec<_>> = moved.map(|row| row.split_whitespace().take(3).collect()).collect();
+    // Only the intervals have changed their method since, as the changelog says.
+    assert_eq!(moved, [["tuned", "evaluation.coverage", "0.833333"]], "{diff}");
 }
