@@ -55,9 +55,8 @@ def tables(folder: Path, split: int) -> list[Task]:
         if split:
             test = np.sort(np.random.default_rng(split).permutation(len(table))[: len(test)])
         is_classes = entry["task"] != "regression"
-        tasks.append(
-            Task(name, table.drop(index=list(test)), table.iloc[test], table.columns[-1], is_classes)
-        )
+        train = table.drop(index=list(test))
+        tasks.append(Task(name, train, table.iloc[test], table.columns[-1], is_classes))
     return tasks
 
 
