@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from . import accuracy, boosting, expected, explain, folds, reading, series, speed, wide
+from . import accuracy, boosting, expected, explain, folds, python, reading, series, speed, wide
 from .study import ROOT
 
 
@@ -41,6 +41,7 @@ def arguments() -> argparse.Namespace:
     suite("folds", "the scores and standard errors of cross-validation", folds.CASES)
     suite("series", "forecasts, against exponential smoothing", series.CASES)
     suite("explain", "the time and error of Shapley values, against the shap package", [])
+    suite("python", "the package, against NumPy, the program and CatBoost", list(python.CASES))
     suite("expected", "write the answers that the tests of the write-ups are held to", [])
 
     given = parser.parse_args()
@@ -75,6 +76,8 @@ def main() -> None:
             series.run(names, given.datasets)
         case "explain":
             explain.run()
+        case "python":
+            python.run(names)
         case "expected":
             expected.run()
 

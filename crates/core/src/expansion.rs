@@ -52,7 +52,9 @@ impl Features {
                 let points = MatRef::from_row_major_slice(points.all(), points.len(), *width);
                 to_array(crate::matrix::product(points.transpose(), amounts, Par::Seq).as_ref())
             }
-            Self::Kernel { terms, centres } => kernel_product(terms, points, amounts, centres),
+            Self::Kernel { terms, centres } => {
+                kernel_product(terms, &points.panels(), amounts, centres)
+            }
         }
     }
 
@@ -93,7 +95,7 @@ impl Expansion {
                 to_array(crate::matrix::product(queries, self.coefficients(), Par::Seq).as_ref())
             }
             Features::Kernel { terms, centres } => {
-                kernel_product(terms, centres, self.coefficients(), queries)
+                kernel_product(terms, &centres.panels(), self.coefficients(), queries)
             }
         };
         values + ndarray::aview1(&self.intercepts)
@@ -101,9 +103,9 @@ impl Expansion {
 }
 
 /// Σⱼ amounts\[(j, c)\] · k(centreⱼ, query), without ever holding more than a tile of the kernel.
-fn kernel_product(
+pub(crate) fn kernel_product(
     terms: &Terms,
-    centres: &Points,
+    centres: &Panels,
     amounts: MatRef<f64>,
     queries: &Points,
 ) -> Array2<f64> {
@@ -111,19 +113,18 @@ fn kernel_product(
     let outputs = amounts.ncols();
     // With one output the tile stays in the first cache; with many, the product needs a larger one.
     let (tile_queries, task_queries) = if outputs == 1 { (8, 32) } else { (96, 96) };
-    let panels: Panels = centres.panels();
     let mut sums = vec![0.0; queries.len() * outputs];
     let new_tile = || Mat::zeros(CENTRES, tile_queries);
     let tasks = sums.par_chunks_mut((task_queries * outputs).max(1)).enumerate();
     tasks.for_each_init(new_tile, |tile, (task, sums)| {
         let count = sums.len() / outputs;
         let mut sums = MatMut::from_row_major_slice_mut(sums, count, outputs);
-        for some in pieces(0..centres.len(), CENTRES) {
+        for some in pieces(0..amounts.nrows(), CENTRES) {
             for own in pieces(0..count, tile_queries) {
                 let first = task * task_queries;
                 let mut tile = tile.get_mut(..some.len(), ..own.len());
                 let queries = queries.slice(first + own.start..first + own.end);
-                panels.values(terms, some.start, queries, tile.as_mut());
+                centres.values(terms, some.start, queries, tile.as_mut());
                 let sums = sums.as_mut().get_mut(own, ..);
                 add_product(
                     sums,

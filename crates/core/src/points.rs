@@ -75,6 +75,7 @@ const QUERIES: usize = 4;
 const CACHED_COORDINATES: usize = 1 << 15;
 
 /// Points laid out for vector loads: by panel, then by feature.
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Panels {
     width: usize,
     coordinates: Vec<f64>,

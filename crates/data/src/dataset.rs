@@ -39,6 +39,8 @@ pub struct Dataset {
     pub whole: Option<Arc<Dataset>>,
     /// Rows that lack a target, or a feature under `missing = "drop"`.
     pub dropped: usize,
+    /// The columns that were left out because they seem only to name or number the rows.
+    pub identifiers: Vec<String>,
     /// Blank feature cells that were filled in.
     pub imputed: usize,
     pub summary: DatasetSummary,
@@ -49,9 +51,15 @@ pub struct Dataset {
 impl Dataset {
     /// Reads the files, whose paths are relative to `base`, within `memory` bytes.
     pub fn load(spec: &DatasetSpec, base: &Path, seed: u64, memory: u64) -> Result<Self> {
-        let mut table = Table::read(spec, base, memory)?;
+        Self::of_table(Table::read(spec, base, memory)?, base, seed, memory)
+    }
+
+    /// Likewise from a table that is read already. Only a test file is sought in `base`.
+    pub fn of_table(mut table: Table, base: &Path, seed: u64, memory: u64) -> Result<Self> {
+        let (spec, split) = (&table.spec.clone(), Split::new(&table, seed)?);
+        let identifiers = split.identifiers();
         let Split { features, train, mut test, all, folds, times, mut dropped, mut notes, .. } =
-            Split::new(&table, seed)?;
+            split;
         let encoder = Encoder::fit(&table, &features, train.rows())?;
 
         let (mut files, grouping) = (vec![table.summary().clone()], train.describe());
@@ -95,7 +103,7 @@ impl Dataset {
         // A series is not held out row by row.
         let grouping = (data.time.is_none() || data.train.groups.is_some()).then_some(grouping);
         notes.extend(unknown.notes().into_iter().chain(grouping));
-        Ok(Self { dropped, summary: DatasetSummary { files, notes }, ..data })
+        Ok(Self { dropped, identifiers, summary: DatasetSummary { files, notes }, ..data })
     }
 
     pub(crate) fn of_training_rows(
@@ -121,6 +129,7 @@ impl Dataset {
             folds: None,
             times,
             dropped: 0,
+            identifiers: Vec::new(),
             imputed: unknown.blanks,
             summary: DatasetSummary::default(),
             has_test_file: false,

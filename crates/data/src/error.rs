@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use crate::table::row_of;
+
 /// A fault in a data file, or in what the config asks of it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct DataError(Box<Details>);
@@ -11,6 +13,8 @@ pub struct DataError(Box<Details>);
 struct Details {
     file: Option<PathBuf>,
     line: Option<u64>,
+    /// Stands in the message for the line, where no file has one.
+    row: Option<u64>,
     column: Option<String>,
     problem: String,
     fix: String,
@@ -103,12 +107,21 @@ impl DataError {
         self.advise(format!("If the column is a {kind}"), Advice::for_column("types", column, kind))
     }
 
+    /// Places a fault in columns from memory by its row, counted from 0, and in no file.
+    #[must_use]
+    pub fn by_row(mut self) -> Self {
+        let row = self.0.line.take().map(row_of);
+        (self.0.file, self.0.row) = (None, row);
+        self
+    }
+
     /// The whole message, in which `instruct` words each advice, as in "set `decimal = ","`".
     pub fn message(&self, instruct: impl Fn(&Advice) -> String) -> String {
-        let Details { file, line, column, problem, fix, advice, .. } = &*self.0;
+        let Details { file, line, row, column, problem, fix, advice, .. } = &*self.0;
         let place = [
             file.as_ref().map(|file| file.display().to_string()),
             line.map(|line| format!("line {line}")),
+            row.map(|row| format!("row {row}")),
             column.as_ref().map(|column| format!("column {}", quoted(column))),
         ];
         let place = place.into_iter().flatten().reduce(|a, b| format!("{a}, {b}"));

@@ -62,7 +62,7 @@ pub use cell::date::format_date;
 pub use cells::Cells;
 pub use dataset::Dataset;
 pub use domain::Domain;
-pub use encoder::{Batch, Batches, Blank, Encoder, Quantity, Target};
+pub use encoder::{Batch, Batches, Blank, Encoder, MemoryRows, Quantity, Target};
 pub use error::{Advice, DataError};
 pub use feature::{Feature, FeatureKind, MISSING_LEVEL};
 pub use file::STANDARD_INPUT;
@@ -76,4 +76,4 @@ pub use spec::{
 };
 pub use split::{Fold, FoldPlan, MIN_TEST_GROUPS, Split, Subset};
 pub use summary::{ColumnSummary, DatasetSummary, FileSummary};
-pub use table::{ColumnData, Table};
+pub use table::{ColumnData, Table, row_of};

@@ -1,8 +1,10 @@
 //! Finding a name that was typed in another letter case, and suggesting one that was mistyped.
 
+use std::collections::{HashMap, HashSet};
+
 use unicode_normalization::UnicodeNormalization;
 
-use crate::error::{DataError, quoted};
+use crate::error::{DataError, Result, quoted};
 
 /// Text without the differences that nobody can see: kinds of space, and how accents are stored.
 pub(crate) fn clean(text: &str) -> String {
@@ -64,6 +66,26 @@ pub(crate) fn find(known: &[impl AsRef<str>], name: &str) -> Option<usize> {
         let mut matches = (0..known.len()).filter(|&at| fold(known[at].as_ref()) == folded);
         matches.next().filter(|_| matches.next().is_none())
     })
+}
+
+/// The position among the `known` columns of each that is `sought`.
+pub(crate) fn find_all<'a>(
+    known: &[impl AsRef<str>],
+    sought: impl IntoIterator<Item = &'a str>,
+) -> Result<Vec<usize>> {
+    // Searching the list for each name would take a wide table quadratic time.
+    let exact: HashMap<&str, usize> = known.iter().map(AsRef::as_ref).zip(0..).collect();
+    let position = |name| {
+        let at = exact.get(name).copied().or_else(|| find(known, name));
+        at.ok_or_else(|| unknown("column", known, name))
+    };
+    sought.into_iter().map(position).collect()
+}
+
+pub(crate) fn check_distinct(columns: &[String]) -> Result<()> {
+    let mut seen = HashSet::new();
+    let Some(name) = columns.iter().find(|&name| !seen.insert(name)) else { return Ok(()) };
+    Err(DataError::new(format!("two columns are named {}", quoted(name)), "Rename one of them"))
 }
 
 /// The error for a name that [`find`] did not find. `what` is "column", "feature" or the like.

@@ -22,7 +22,7 @@ pub struct Program {
 impl Program {
     pub fn new(cache: &Path) -> Result<Self> {
         let found =
-            std::env::current_exe().and_then(|path| Ok((stamp(&fs::metadata(&path)?), path)));
+            crate::host::code_file().and_then(|path| Ok((stamp(&fs::metadata(&path)?), path)));
         let (stamp, executable) =
             found.context("could not find the program's own file; was it just rebuilt?")?;
         let (memo, digest) = (cache.join(MEMO), OnceLock::new());

@@ -6,6 +6,7 @@ mod edit;
 mod entry;
 mod keys;
 mod limits;
+mod one_stage;
 mod published;
 mod source;
 mod stage_config;

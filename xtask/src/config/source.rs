@@ -58,6 +58,7 @@ impl Place {
 
 #[derive(Debug, Clone)]
 pub struct Source {
+    /// Empty for a text that no user wrote, whose faults are then shown without their lines.
     pub file: String,
     pub text: String,
 }
@@ -80,6 +81,9 @@ impl Source {
     }
 
     fn show(&self, ConfigError { at, message }: &ConfigError) -> String {
+        if self.file.is_empty() {
+            return message.clone();
+        }
         let (above, below) = self.text.split_at(self.text.floor_char_boundary(at.start));
         let line = self.line_of(at);
         let before: Vec<char> = above.rsplit('\n').next().unwrap_or_default().chars().collect();

@@ -17,7 +17,7 @@ use std::sync::Mutex;
 use anyhow::Result;
 use ridgebook_experiments::Engine;
 
-use budget::Budget;
+pub use budget::Budget;
 use datasets::Datasets;
 pub use outputs::{ReportPart, fit_folder, model_file, parts_file};
 use schedule::side_by_side;

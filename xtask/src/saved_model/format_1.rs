@@ -18,6 +18,7 @@ pub fn read(payload: &[u8]) -> postcard::Result<ModelFile> {
     let (predictor, intervals) = (predictor.migrate(), intervals.map(Intervals::migrate));
     Ok(ModelFile {
         background: None,
+        arguments: None,
         settings,
         files,
         encoder: data::Encoder { features, target: target.migrate(), missing },

@@ -18,4 +18,17 @@ pub struct ModelFile {
     /// The rows to explain predictions against.
     #[serde(default)]
     pub background: Option<ridgebook_core::stored::Matrix>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub arguments: Option<Arguments>,
+}
+
+/// What an estimator's `fit` was given, so that the loaded estimator takes and returns the same.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Arguments {
+    /// Every column of X, features or not.
+    pub columns: Vec<String>,
+    /// Whether X came with these names.
+    pub are_named: bool,
+    /// NumPy's letter for the type of a classifier's labels.
+    pub label_kind: Option<char>,
 }

@@ -10,6 +10,7 @@ use ridgebook_core::stored::{Calibration, Matrix};
 use ridgebook_data::Encoder;
 use ridgebook_experiments::Model;
 
+pub use self::format_2::Arguments;
 use self::format_2::ModelFile;
 use crate::cache::{Inputs, Reason};
 use crate::config::{Settings, is_cosmetic};
@@ -20,12 +21,18 @@ const FORMAT_1: Format = Format { version: 1, ..FORMAT };
 
 pub struct SavedModel {
     pub model: Model,
-    origin: Inputs,
+    pub arguments: Option<Arguments>,
+    pub origin: Inputs,
 }
 
-pub fn save(
+pub fn save(model: Model, origin: &Inputs) -> Result<Vec<u8>> {
+    save_with(model, origin, None)
+}
+
+pub fn save_with(
     Model { encoder, fitted, calibration, background }: Model,
     origin: &Inputs,
+    arguments: Option<Arguments>,
 ) -> Result<Vec<u8>> {
     let Inputs { settings, files } = origin.clone();
     let (encoder, model) = (encoder.into(), (&fitted).into());
@@ -38,6 +45,7 @@ pub fn save(
         model,
         calibration: Some((&calibration).into()),
         background: background.as_ref().map(Matrix::of_array),
+        arguments,
     };
     let payload = rmp_serde::to_vec_named(&file)?;
     Ok(FORMAT.seal(payload))
@@ -54,7 +62,7 @@ impl SavedModel {
             Unreadable::Damaged(error.to_string())
         }
         let is_format_1 = bytes.starts_with(format!("{}\n", FORMAT_1.title()).as_bytes());
-        let ModelFile { settings, files, encoder, model, calibration, background } =
+        let ModelFile { settings, files, encoder, model, calibration, background, arguments } =
             match is_format_1 {
                 true => format_1::read(FORMAT_1.open(bytes)?).map_err(damaged)?,
                 false => rmp_serde::from_slice(FORMAT.open(bytes)?).map_err(damaged)?,
@@ -65,7 +73,7 @@ impl SavedModel {
         let background = background.map(Matrix::array).transpose().map_err(damaged)?;
         let model =
             Model { encoder, fitted: model.try_into().map_err(damaged)?, calibration, background };
-        Ok(Self { model, origin: Inputs { settings, files } })
+        Ok(Self { model, arguments, origin: Inputs { settings, files } })
     }
 
     /// The settings that the model was fitted under, each as TOML.

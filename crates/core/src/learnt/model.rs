@@ -1,5 +1,6 @@
 //! What predicting needs of a learnt fit.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use ndarray::{Array2, ArrayView2, Axis};
@@ -12,10 +13,15 @@ use super::response::{Scale, Units};
 use super::solve::Leaf;
 use super::tree::Tree;
 use crate::error::Error;
-use crate::expansion::{Expansion, Features};
+use crate::expansion::kernel_product;
+use crate::matrix::view_of;
 use crate::points::Points;
 use crate::predictor::finite;
 use crate::spread::Spread;
+
+/// For fewer rows than this, laying out a leaf takes longer than predicting from it. A caller that
+/// asks row by row therefore keeps the layout, and one with a whole table saves its memory.
+const FEW_QUERIES: usize = 8;
 
 /// For each target, a blend of kernel ridge fits on learnt maps. NaN in x stands for a blank.
 /// [`stored`](crate::stored) has its form for saving.
@@ -150,12 +156,19 @@ impl LearntModel {
         }
         visits.sort_by_key(|visit| visit.0);
         let by_leaf: Vec<_> = visits.chunk_by(|a, b| a.0 == b.0).collect();
+        let terms = member.map.terms(&self.basis);
         let evaluate = |visits: &&[(usize, usize, f64)]| {
-            let Leaf { rows, coefficients, intercepts } = member.leaves[visits[0].0].clone();
-            let centres = points.select(&rows.iter().map(|&row| row as usize).collect::<Vec<_>>());
-            let features = Features::Kernel { terms: member.map.terms(&self.basis), centres };
+            let Leaf { rows, coefficients, intercepts, panels } = &member.leaves[visits[0].0];
+            let lay_out = || {
+                points.select(&rows.iter().map(|&row| row as usize).collect::<Vec<_>>()).panels()
+            };
+            let centres = match queries.len() {
+                ..FEW_QUERIES => Cow::Borrowed(panels.get_or_init(lay_out)),
+                _ => panels.get().map_or_else(|| Cow::Owned(lay_out()), Cow::Borrowed),
+            };
             let own = queries.select(&visits.iter().map(|visit| visit.1).collect::<Vec<_>>());
-            Expansion { features, coefficients, intercepts }.evaluate(&own)
+            kernel_product(&terms, &centres, view_of(coefficients).transpose(), &own)
+                + ndarray::aview1(intercepts)
         };
         let values: Vec<Array2<f64>> = by_leaf.par_iter().map(evaluate).collect();
         let mut sums = Array2::zeros((queries.len(), member.units.means.len()));

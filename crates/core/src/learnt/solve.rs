@@ -5,6 +5,7 @@
 //! tree (after Snelson and Ghahramani 2007).
 
 use std::collections::HashSet;
+use std::sync::OnceLock;
 
 use faer::linalg::triangular_inverse::invert_lower_triangular;
 use faer::linalg::triangular_solve::{
@@ -25,7 +26,7 @@ use crate::matrix::{
     BigMatrix, add_lower_product_on, add_product, as_column, cholesky, product, solve_positive,
     threads, to_array,
 };
-use crate::points::{Points, lower_gram};
+use crate::points::{Panels, Points, lower_gram};
 use crate::progress::Task;
 
 /// A constant is added to the kernel, and stands for the intercept.
@@ -38,6 +39,8 @@ pub(crate) struct Leaf {
     /// Outputs by rows.
     pub coefficients: Array2<f64>,
     pub intercepts: Vec<f64>,
+    /// Its mapped rows, kept once they have been laid out for only a few queries.
+    pub panels: OnceLock<Panels>,
 }
 
 pub(super) struct Solved {
@@ -171,6 +174,7 @@ impl System<'_> {
             rows: rows.into_iter().map(|row| row as u32).collect(),
             intercepts: coefficients.col_iter().map(|own| CONSTANT * own.sum()).collect(),
             coefficients: to_array(coefficients.transpose()),
+            panels: OnceLock::new(),
         };
         Ok((leaf, left_out))
     }

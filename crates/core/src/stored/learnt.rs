@@ -181,7 +181,7 @@ impl Member {
                 coefficients.dim() == (means.len(), rows.len()) && intercepts.len() == means.len(),
             )?;
             ensure(rows.iter().all(|&row| (row as usize) < row_count))?;
-            Ok(solve::Leaf { rows, coefficients, intercepts })
+            Ok(solve::Leaf { rows, coefficients, intercepts, panels: OnceLock::new() })
         };
         let leaves: Vec<_> = leaves.into_iter().map(leaf).collect::<Result<_, Error>>()?;
         let (tree, units) = (tree.live(leaves.len())?, Units { scale, means, deviation, factor });

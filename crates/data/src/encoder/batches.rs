@@ -108,21 +108,7 @@ impl Iterator for Batches {
             self.ahead.extend(self.file.advance(&mut self.pass, |block| {
                 let columns = ColumnParser::read_all(&parsers, &block)?;
                 let line = |row: usize| block.line(row);
-                for (parser, column) in parsers.iter().zip(&columns) {
-                    parser.check(&column.values, false, line)?;
-                    error_values::check(column, line)?;
-                }
-                let rows: Vec<usize> = (0..block.len()).collect();
-                check_blanks(self.missing, &columns.iter().collect::<Vec<_>>(), &rows, line)?;
-                if let Some((row, column)) =
-                    first_blank(&Vec::from_iter(self.time.map(|at| &columns[at])), &rows)
-                {
-                    let error = DataError::new(
-                        "a forecast needs the row's time",
-                        "Fill it in, or remove the row",
-                    );
-                    return Err(error.on_line(line(row)).in_column(&column.name));
-                }
+                check_rows(&self.parsers, &columns, self.missing, self.time, line)?;
                 Ok((block, columns))
             }));
         }
@@ -130,8 +116,7 @@ impl Iterator for Batches {
             Ok(read) => read,
             Err(error) => return Some(Err(error.in_file(&self.path))),
         };
-        let width = self.features.last().map_or(1, |feature| feature.columns.end);
-        let end = block.len().min(self.row + BATCH_NUMBERS.div_ceil(width));
+        let end = block.len().min(self.row + batch_rows(&self.features));
         let rows: Vec<usize> = (std::mem::take(&mut self.row)..end).collect();
         let typed: Vec<&Column> = columns.iter().collect();
         let x = encode(&self.features, &typed, &rows, &mut self.unknown);
@@ -143,4 +128,31 @@ impl Iterator for Batches {
         }
         Some(Ok(Batch { x, cells, blanks }))
     }
+}
+
+/// The most rows in a batch.
+pub(super) fn batch_rows(features: &[Feature]) -> usize {
+    BATCH_NUMBERS.div_ceil(features.last().map_or(1, |feature| feature.columns.end))
+}
+
+/// Holds the features' `columns` against training. `time` is the position of a forecast's time.
+pub(super) fn check_rows(
+    parsers: &[ColumnParser],
+    columns: &[Column],
+    missing: Missing,
+    time: Option<usize>,
+    line: impl Fn(usize) -> u64 + Copy,
+) -> Result<()> {
+    for (parser, column) in parsers.iter().zip(columns) {
+        parser.check(&column.values, false, line)?;
+        error_values::check(column, line)?;
+    }
+    let rows: Vec<usize> = (0..columns.first().map_or(0, |column| column.values.len())).collect();
+    check_blanks(missing, &columns.iter().collect::<Vec<_>>(), &rows, line)?;
+    if let Some((row, column)) = first_blank(&Vec::from_iter(time.map(|at| &columns[at])), &rows) {
+        let error =
+            DataError::new("a forecast needs the row's time", "Fill it in, or remove the row");
+        return Err(error.on_line(line(row)).in_column(&column.name));
+    }
+    Ok(())
 }

@@ -26,11 +26,14 @@ impl UnknownCells {
     pub fn notes(&self) -> Vec<String> {
         let blanks = (self.blanks > 0)
             .then(|| format!("Filled in {} from the training rows.", count(self.blanks, "blank")));
-        let unseen = self.unseen.iter().map(|(feature, (rows, level))| {
+        blanks.into_iter().chain(self.unseen_levels()).collect()
+    }
+
+    pub fn unseen_levels(&self) -> impl Iterator<Item = String> {
+        self.unseen.iter().map(|(feature, (rows, level))| {
             let (feature, rows, level) = (quoted(feature), count(*rows, "row"), quoted(level));
             format!("In {rows}, {feature} has a level that training did not see, such as {level}.")
-        });
-        blanks.into_iter().chain(unseen).collect()
+        })
     }
 }
 

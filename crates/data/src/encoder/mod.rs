@@ -4,10 +4,12 @@ mod batches;
 mod encode;
 mod fit;
 mod matrix;
+mod memory_rows;
 
 pub use batches::{Batch, Batches};
 pub use matrix::Blank;
 pub(crate) use matrix::UnknownCells;
+pub use memory_rows::MemoryRows;
 
 use crate::error::Result;
 use crate::feature::{Feature, FeatureKind};

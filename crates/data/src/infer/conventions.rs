@@ -5,7 +5,7 @@ use super::profile::ColumnProfile;
 use super::year_first::YEAR_FIRST;
 use crate::cell::{CellReader, ParsedCell, date};
 use crate::error::{Advice, DataError, Result, quoted};
-use crate::file::{Separator, TableFile};
+use crate::file::Separator;
 use crate::notation::Notation;
 use crate::spec::{ColumnType, DecimalMark, ReadOptions};
 
@@ -30,7 +30,7 @@ pub(super) type Settled = (usize, bool);
 impl<'a> Conventions<'a> {
     pub fn new<'t>(
         profiles: impl Iterator<Item = &'t ColumnProfile>,
-        file: &TableFile,
+        separator: Option<Separator>,
         options: &'a ReadOptions,
     ) -> Self {
         let (mut numbers, mut dates) = (ConventionCounts::default(), ConventionCounts::default());
@@ -47,8 +47,6 @@ impl<'a> Conventions<'a> {
                 ColumnType::Category | ColumnType::Boolean => {}
             }
         }
-        let separator =
-            (file.names.len() > 1 || file.sheet.is_some()).then_some(file.layout.separator);
         Self { options, separator, numbers, dates, marks }
     }
 

@@ -13,6 +13,7 @@ mod outliers;
 mod parser;
 mod profile;
 mod scan;
+mod texts;
 mod values;
 mod year_first;
 
@@ -22,6 +23,7 @@ pub(crate) use format::ColumnFormat;
 pub(crate) use parser::ColumnParser;
 use profile::ColumnProfile;
 use scan::ColumnScan;
+pub(crate) use texts::{Wanted, read_texts};
 pub(crate) use values::TypedColumns;
 
 use crate::cell::CellReader;
@@ -141,10 +143,14 @@ impl FileProfile {
         for &(position, kind) in columns {
             profiles[position].take_if(|_| kind == Some(ColumnType::Category));
         }
-        let conventions = Conventions::new(profiles.into_iter().flatten(), file, options);
+        let separator =
+            (file.names.len() > 1 || file.sheet.is_some()).then_some(file.layout.separator);
+        let conventions = Conventions::new(profiles.into_iter().flatten(), separator, options);
         let parser = |(at, &(position, kind)): (usize, &(usize, Option<ColumnType>))| {
-            let name = &file.names[position];
-            ColumnParser::new(self, position, name, kind, &conventions, trained.get(at).copied())
+            let (name, reader) = (&file.names[position], &self.readers[position]);
+            let (profile, trained) = (self.column(position), trained.get(at).copied());
+            ColumnParser::new(profile, reader, name, kind, &conventions, trained)
+                .map(|parser| ColumnParser { position, ..parser })
                 .map_err(|error| error.in_column(name))
         };
         columns.iter().enumerate().map(parser).collect()

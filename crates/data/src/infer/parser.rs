@@ -5,9 +5,9 @@ use polars::prelude::PlHashMap;
 use super::conventions::Conventions;
 use super::format::ColumnFormat;
 use super::profile::ColumnProfile;
-use super::{FileProfile, ambiguities, outliers};
+use super::{ambiguities, outliers};
 use crate::cell::{CellReader, ParsedCell};
-use crate::error::Result;
+use crate::error::{DataError, Result};
 use crate::file::RowBlock;
 use crate::notation::{Notation, TrainingColumn};
 use crate::spec::ColumnType;
@@ -37,14 +37,13 @@ pub(crate) struct ColumnParser {
 impl ColumnParser {
     /// Settles how to read a column from all its cells. Without `kind`, its type is guessed.
     pub(super) fn new(
-        file: &FileProfile,
-        position: usize,
+        profile: &ColumnProfile,
+        reader: &CellReader,
         name: &str,
         kind: Option<ColumnType>,
         conventions: &Conventions<'_>,
         trained: Option<TrainingColumn>,
     ) -> Result<Self> {
-        let (profile, reader) = (file.column(position), &file.readers[position]);
         let (guessed, kind) =
             (kind.is_none().then_some(name), kind.unwrap_or_else(|| profile.guess()));
         if kind == ColumnType::Number {
@@ -65,7 +64,7 @@ impl ColumnParser {
         let is_open =
             || !reader.lists_as_na("NA") && matches!(reader.read("NA"), ParsedCell::Blank);
         Ok(Self {
-            position,
+            position: 0,
             name: name.to_owned(),
             format,
             reader: reader.clone(),
@@ -90,6 +89,7 @@ impl ColumnParser {
             name: column.name.clone(),
             format,
             reader: reader.clone(),
+            notation: column.notation,
             ..Self::default()
         }
     }
@@ -129,21 +129,31 @@ impl ColumnParser {
     }
 
     pub(super) fn read(&self, block: &RowBlock) -> Result<Column> {
+        self.read_cells(block.column(self.position), |row, text| {
+            let error = self.bad_cell(text);
+            let error = match block.advice_on_row(row, text) {
+                Some(fix) => error.with_fix(fix),
+                None => error,
+            };
+            error.on_line(block.line(row))
+        })
+    }
+
+    /// `refuse` gives the error for a row whose cell does not fit.
+    pub(super) fn read_cells<'a>(
+        &self,
+        cells: impl Iterator<Item = &'a str>,
+        refuse: impl Fn(usize, &'a str) -> DataError,
+    ) -> Result<Column> {
         let reader = &self.reader;
         let mut column = self.name(Column::default());
         let mut spellings = PlHashMap::default();
-        for (row, text) in block.column(self.position).enumerate() {
+        for (row, text) in cells.enumerate() {
             let value = if self.format == ColumnFormat::Category {
                 *spellings.entry(text).or_insert_with(|| column.level_of(reader.read(text), text))
             } else {
-                self.format.value(text, reader).ok_or_else(|| {
-                    let error = self.bad_cell(text);
-                    let error = match block.advice_on_row(row, text) {
-                        Some(fix) => error.with_fix(fix),
-                        None => error,
-                    };
-                    error.on_line(block.line(row)).in_column(&self.name)
-                })?
+                let value = self.format.value(text, reader);
+                value.ok_or_else(|| refuse(row, text).in_column(&self.name))?
             };
             column.values.push(value);
         }

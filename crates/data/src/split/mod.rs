@@ -13,7 +13,7 @@ mod test_rows;
 
 pub use folds::{Fold, FoldPlan};
 pub(crate) use queue::Queue;
-use select::FeatureSelection;
+use select::{FeatureSelection, ROW_NAME, ROW_NUMBER};
 pub use subset::Subset;
 pub(crate) use subset::numbered;
 use test_rows::TestRows;
@@ -96,6 +96,12 @@ impl Split {
             split.note_few_test_groups("");
             Ok(split)
         })
+    }
+
+    /// The columns that are left out although they vary.
+    pub(crate) fn identifiers(&self) -> Vec<String> {
+        let all = self.left_out.iter().filter(|(_, why)| [ROW_NAME, ROW_NUMBER].contains(why));
+        all.map(|(name, _)| name.clone()).collect()
     }
 
     fn usable_rows(&mut self, table: &Table, noun: &str) -> Result<Vec<usize>> {

@@ -6,7 +6,8 @@ use crate::spec::{ColumnType, FeatureChoice};
 use crate::table::{Column, Table, time_axis};
 use crate::{names, parallel};
 
-const ROW_NUMBER: &str = "a row number";
+pub(super) const ROW_NUMBER: &str = "a row number";
+pub(super) const ROW_NAME: &str = "text that only identifies a row";
 
 /// The candidates that are features, and the names of the others with the reason.
 #[derive(Default)]
@@ -122,9 +123,7 @@ fn useless(column: &Column, rows: &[usize]) -> Option<&'static str> {
         (0, _) => Some("blank in every training row"),
         (1, ColumnType::Category) if has_blanks() => None,
         (1, _) => Some("constant"),
-        (_, ColumnType::Category) => {
-            column.identifies_rows(rows).then_some("text that only identifies a row")
-        }
+        (_, ColumnType::Category) => column.identifies_rows(rows).then_some(ROW_NAME),
         _ => None,
     }
 }

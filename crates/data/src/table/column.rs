@@ -2,7 +2,7 @@
 
 use polars::prelude::{PlHashMap, PlHashSet, PlIndexSet};
 
-use crate::cell::date::format_date;
+use crate::cell::date::{self, format_date};
 use crate::cell::{ParsedCell, as_boolean, as_number};
 use crate::error::{DataError, Result, quoted};
 use crate::levels;
@@ -69,7 +69,7 @@ impl Column {
 
     /// Gives the column another type, if each of its values has a meaning in that type.
     pub fn cast(&mut self, kind: ColumnType) -> Result<()> {
-        use ColumnType::{Boolean, Category, Number};
+        use ColumnType::{Boolean, Category, Date, Number};
         if self.kind == kind {
             return Ok(());
         }
@@ -83,6 +83,7 @@ impl Column {
             (Category, Boolean) => as_boolean(&self.levels[value as usize]).map(f64::from),
             (Number, Boolean) => [0.0, 1.0].contains(&value).then_some(value),
             (Boolean, Number) => Some(value),
+            (Number, Date) => date::from_digits(value).or(date::from_year_or_month(value)),
             _ => None,
         };
         let refuse = |value: f64| {

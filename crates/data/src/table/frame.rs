@@ -2,7 +2,7 @@
 
 use polars::prelude::{DataFrame, DataType, PolarsResult, Series, TimeUnit, polars_bail};
 
-use super::from_memory::{booleans, categories, scalars};
+use super::from_memory::{apply_na, booleans, categories, scalars};
 use super::{Column, Table};
 use crate::error::{DataError, Result};
 use crate::spec::{ColumnType, DatasetSpec};
@@ -13,10 +13,12 @@ impl Table {
     pub fn from_frame(frame: &DataFrame, spec: &DatasetSpec) -> Result<Self> {
         let all: Vec<&Series> = frame.materialized_column_iter().collect();
         Self::from_memory(all.iter().map(|series| series.name().as_str()), spec, |at, wanted| {
-            convert(all[at], wanted).map_err(|_| {
+            let column = convert(all[at], wanted.kind).map_err(|_| {
                 let problem = format!("the column holds values of the type {}", all[at].dtype());
                 DataError::new(problem, "Convert it to numbers, dates or text, or leave it out")
-            })
+                    .in_column(wanted.name)
+            });
+            apply_na(column?, wanted)
         })
     }
 }

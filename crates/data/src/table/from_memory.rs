@@ -1,15 +1,13 @@
 //! A table from values that are typed already.
 
-use std::collections::HashSet;
-
 use polars::prelude::PlHashMap;
 
 use super::roles::Roles;
-use super::{Column, Table};
+use super::{Column, Table, spellings};
 use crate::cell::{self, CellReader, ParsedCell};
 use crate::error::{DataError, Result, quoted};
-use crate::infer::{ColumnParser, TypedColumns};
-use crate::limits::MAX_MAGNITUDE;
+use crate::infer::{ColumnParser, TypedColumns, Wanted, read_texts};
+use crate::limits::{MAX_COLUMNS, MAX_MAGNITUDE, MAX_ROWS};
 use crate::names;
 use crate::spec::{ColumnType, DatasetSpec};
 use crate::summary::{ColumnSummary, FileSummary, count};
@@ -22,20 +20,36 @@ pub enum ColumnData<'a> {
     Dates(&'a [f64]),
     Booleans(&'a [Option<bool>]),
     Categories(&'a [Option<&'a str>]),
+    /// Cells as a file would hold them, which may turn out to be of any type.
+    Text(&'a [Option<&'a str>]),
+}
+
+impl ColumnData<'_> {
+    /// Only text is read as the wanted type. Other values keep theirs.
+    pub(crate) fn read(self, wanted: Wanted) -> Result<Column> {
+        let column = match self {
+            Self::Numbers(values) => scalars(ColumnType::Number, values.to_vec()),
+            Self::Dates(days) => scalars(ColumnType::Date, days.to_vec()),
+            Self::Booleans(truths) => booleans(truths.iter().copied()),
+            Self::Categories(levels) => categories(levels.iter().copied()),
+            Self::Text(cells) => {
+                let (column, parser) =
+                    read_texts(cells, wanted).map_err(|error| error.in_column(wanted.name))?;
+                if wanted.trained.is_none() {
+                    spellings::check_na(&parser, &column, false)?;
+                }
+                column
+            }
+        };
+        apply_na(column, wanted)
+    }
 }
 
 impl Table {
     /// A table of named columns, with the roles and checks that it would have as a CSV file. So its
     /// first row is line 2 in a message. A spec without targets makes a table that is only encoded.
     pub fn from_columns(columns: &[(&str, ColumnData<'_>)], spec: &DatasetSpec) -> Result<Self> {
-        let convert = |at: usize, _| {
-            Ok(match columns[at].1 {
-                ColumnData::Numbers(values) => scalars(ColumnType::Number, values.to_vec()),
-                ColumnData::Dates(days) => scalars(ColumnType::Date, days.to_vec()),
-                ColumnData::Booleans(truths) => booleans(truths.iter().copied()),
-                ColumnData::Categories(levels) => categories(levels.iter().copied()),
-            })
-        };
+        let convert = |at: usize, wanted: Wanted| columns[at].1.read(wanted);
         Self::from_memory(columns.iter().map(|&(name, _)| name), spec, convert)
     }
 
@@ -43,7 +57,7 @@ impl Table {
     pub(super) fn from_memory<'a>(
         names: impl Iterator<Item = &'a str>,
         spec: &DatasetSpec,
-        convert: impl Fn(usize, Option<ColumnType>) -> Result<Column>,
+        convert: impl Fn(usize, Wanted) -> Result<Column>,
     ) -> Result<Self> {
         let names: Vec<String> = names.map(names::clean).collect();
         assemble(&names, spec, convert).map_err(|error| error.in_file(&spec.path))
@@ -53,18 +67,15 @@ impl Table {
 fn assemble(
     names: &[String],
     spec: &DatasetSpec,
-    convert: impl Fn(usize, Option<ColumnType>) -> Result<Column>,
+    convert: impl Fn(usize, Wanted) -> Result<Column>,
 ) -> Result<Table> {
-    let mut seen = HashSet::new();
-    if let Some(name) = names.iter().find(|&name| !seen.insert(name)) {
-        let problem = format!("two columns are named {}", quoted(name));
-        return Err(DataError::new(problem, "Rename one of them"));
-    }
+    check_limit(names.len(), MAX_COLUMNS, "column")?;
+    names::check_distinct(names)?;
     let roles = Roles::resolve(spec, names)?;
     let readers = CellReader::for_columns(names, &spec.read);
     let load = |at: usize| {
-        let column = convert(at, roles.required_type(at)).map_err(|e| e.in_column(&names[at]))?;
-        apply_na(Column { name: names[at].clone(), ..column }, &readers[at])
+        let (name, kind, reader) = (&names[at], roles.required_type(at), &readers[at]);
+        convert(at, Wanted { name, kind, reader, options: &spec.read, trained: None })
     };
     let mut loaded: Vec<Option<Result<Column>>> =
         (0..names.len()).map(|at| Some(load(at))).collect();
@@ -77,16 +88,12 @@ fn assemble(
         // The time may be a feature too, and is then loaded twice.
         let mut column = loaded[at].take().unwrap_or_else(|| load(at))?;
         column.cast(kind.unwrap_or(column.kind))?;
-        if let Some(first) = columns.first().filter(|c| c.values.len() != column.values.len()) {
-            let [own, other] = [&column, first].map(|column| count(column.values.len(), "row"));
-            let problem = format!("the column has {own}, and {} has {other}", quoted(&first.name));
-            let error = DataError::new(problem, "Give every column the same number of rows");
-            return Err(error.in_column(&column.name));
-        }
+        check_length(&column, &columns)?;
         parsers.push(ColumnParser::of_typed(at, &column, &readers[at]));
         columns.push(column);
     }
     let rows = columns.first().map_or(0, |column| column.values.len());
+    check_limit(rows, MAX_ROWS, "row")?;
     let summary = FileSummary {
         path: spec.path.display().to_string(),
         rows,
@@ -97,9 +104,29 @@ fn assemble(
     Table::new(spec, &roles, names, TypedColumns { columns, parsers, lines, summary })
 }
 
+fn check_limit(found: usize, most: usize, noun: &str) -> Result<()> {
+    let problem = || format!("there are {}, and the limit is {most}", count(found, noun));
+    if found > most { Err(DataError::new(problem(), "Leave some out")) } else { Ok(()) }
+}
+
+/// Refuses a column that is not as long as the `earlier` ones.
+pub(crate) fn check_length(column: &Column, earlier: &[Column]) -> Result<()> {
+    let first = earlier.first().filter(|first| first.values.len() != column.values.len());
+    let Some(first) = first else { return Ok(()) };
+    let [own, other] = [column, first].map(|column| count(column.values.len(), "row"));
+    let problem = format!("the column has {own}, and {} has {other}", quoted(&first.name));
+    Err(DataError::new(problem, "Give every column the same number of rows")
+        .in_column(&column.name))
+}
+
 /// A row's line in a CSV file, whose header is line 1.
-fn line_of(row: usize) -> u64 {
+pub(crate) fn line_of(row: usize) -> u64 {
     row as u64 + 2
+}
+
+/// The row of a table from memory, counted from 0, that has this line.
+pub fn row_of(line: u64) -> u64 {
+    line.saturating_sub(line_of(0))
 }
 
 pub(super) fn scalars(kind: ColumnType, values: Vec<f64>) -> Column {
@@ -120,8 +147,9 @@ pub(super) fn categories<'a>(cells: impl Iterator<Item = Option<&'a str>>) -> Co
     column
 }
 
-/// Blanks the values that `na` lists, and refuses any other that is too large.
-fn apply_na(mut column: Column, reader: &CellReader) -> Result<Column> {
+/// Names a column, blanks the values that `na` lists, and refuses any other that is too large.
+pub(super) fn apply_na(column: Column, Wanted { name, reader, .. }: Wanted) -> Result<Column> {
+    let mut column = Column { name: name.to_owned(), ..column };
     match column.kind {
         ColumnType::Category if column.levels.iter().any(|level| reader.lists_as_na(level)) => {
             let level = |row| column.level(row).map(|level| column.levels[level].as_str());
@@ -137,7 +165,10 @@ fn apply_na(mut column: Column, reader: &CellReader) -> Result<Column> {
     let Some(row) = column.values.iter().position(|value| value.abs() > MAX_MAGNITUDE) else {
         return Ok(column);
     };
-    let problem = format!("{:e} is larger than the limit of {MAX_MAGNITUDE:e}", column.values[row]);
+    let problem = match column.values[row] {
+        value if value.is_infinite() => "the value is infinite".to_owned(),
+        value => format!("{value:e} is larger than the limit of {MAX_MAGNITUDE:e}"),
+    };
     let error = DataError::new(problem, "Correct the value, or make it a blank");
     Err(error.on_line(line_of(row)).in_column(&column.name))
 }

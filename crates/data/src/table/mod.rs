@@ -13,11 +13,10 @@ pub(crate) mod time_axis;
 mod totals;
 mod usable;
 
-use std::collections::HashMap;
-
 pub(crate) use column::Column;
 use from_file::SourceFile;
-pub use from_memory::ColumnData;
+pub use from_memory::{ColumnData, row_of};
+pub(crate) use from_memory::{check_length, line_of};
 use roles::Roles;
 pub(crate) use usable::first_blank;
 
@@ -114,13 +113,7 @@ impl Table {
     ) -> Result<Vec<&Column>> {
         let all: Vec<&Column> = self.columns().collect();
         let known: Vec<&str> = all.iter().map(|column| column.name.as_str()).collect();
-        // Searching the list for each name would take a wide table quadratic time.
-        let exact: HashMap<&str, usize> = known.iter().copied().zip(0..).collect();
-        let find = |name| {
-            let at = exact.get(name).copied().or_else(|| names::find(&known, name));
-            at.map(|at| all[at]).ok_or_else(|| names::unknown("column", &known, name))
-        };
-        sought.into_iter().map(find).collect()
+        Ok(names::find_all(&known, sought)?.into_iter().map(|at| all[at]).collect())
     }
 
     /// Runs a step on this table, and names the table in its error.

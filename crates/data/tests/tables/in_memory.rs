@@ -2,8 +2,10 @@
 
 use ndarray::array;
 use polars::prelude::{DataFrame, DataType, IntoColumn, NamedFrom, Series, TimeUnit};
-use ridgebook_data::ColumnData::{self, Booleans, Categories, Dates, Numbers};
-use ridgebook_data::{Blank, DatasetSpec, Encoder, Grouping, Missing, Split, Table, TestSet};
+use ridgebook_data::ColumnData::{self, Booleans, Categories, Dates, Numbers, Text};
+use ridgebook_data::{
+    Blank, DatasetSpec, Encoder, Grouping, Missing, ReadOptions, Split, Table, TestSet,
+};
 
 use crate::study::{assert_mentions, strings, study, table};
 
@@ -151,6 +153,44 @@ fn an_encoder_learns_from_its_rows_alone_and_encodes_any_table() {
     let later = Table::from_columns(&columns, &spec()).unwrap();
     let test = Split::all_test(&later, &strings(["x", "site"]), 0).unwrap().test;
     assert_eq!(encoder.encode_subset(&later, test).unwrap().y, array![[0.5], [7.0], [0.5]]);
+}
+
+#[test]
+fn text_is_typed_as_in_a_file() {
+    let cells = |at: usize| {
+        let x = if at == 5 { "NA".to_owned() } else { format!("{}.5", at * 37 % 61) };
+        let (date, site) =
+            (format!("{}/01/2024", at * 5 % 28 + 1), ["north", "south", "?"][at % 3]);
+        [x, date, ["yes", "no"][at % 2].into(), site.into(), (at % 10).to_string()]
+    };
+    let twin = study(&table("x,date,smokes,site,y", ROWS, |at| cells(at).join(",")));
+    let rows: Vec<_> = (0..ROWS).map(cells).collect();
+    let texts: Vec<Vec<_>> =
+        (0..5).map(|at| rows.iter().map(|row| Some(&*row[at])).collect()).collect();
+    let names = ["x", "date", "smokes", "site", "y"].into_iter();
+    let columns: Vec<_> = names.zip(texts.iter().map(|cells| Text(cells))).collect();
+    let table = Table::from_columns(&columns, &twin.spec).unwrap();
+    let data = ridgebook_data::Dataset::of_table(table, "".as_ref(), twin.seed, u64::MAX).unwrap();
+    let expected = twin.load();
+    assert_eq!((data.encoder, data.train), (expected.encoder, expected.train));
+}
+
+#[test]
+fn rows_to_predict_are_checked_against_training_and_come_in_batches() {
+    let encoder = Encoder::fit(&trial(&spec()), &["x", "site"], &[0, 1, 2]).unwrap();
+    assert_eq!(encoder.positions(&["other", "SITE", "x"]).unwrap(), [2, 1]);
+    let columns = [Numbers(&[2.0, 3.0, -999.0]), Text(&[Some("B"), Some("d"), Some("a")])];
+    let error = encoder.read_columns(&columns, &ReadOptions::default(), None).err().unwrap();
+    assert_mentions(error.by_row(), &["row 2, column \"x\"", "-999 is far"]);
+
+    let options = ReadOptions { na: strings(["-999"]).into(), ..ReadOptions::default() };
+    let mut rows = encoder.read_columns(&columns, &options, None).unwrap();
+    let expected = [
+        (array![[2.0, 0.0, 1.0, 0.0], [3.0, 0.0, 0.0, 0.0]], vec![]),
+        (array![[4.0, 1.0, 0.0, 0.0]], vec![Blank { row: 0, feature: 0 }]),
+    ];
+    assert_eq!(rows.batches(2).collect::<Vec<_>>(), expected);
+    assert!(rows.unseen_levels()[0].contains("\"d\""));
 }
 
 #[test]
