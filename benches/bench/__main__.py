@@ -5,7 +5,20 @@ import os
 import sys
 from pathlib import Path
 
-from . import accuracy, boosting, expected, explain, folds, python, reading, series, speed, wide
+from . import (
+    accuracy,
+    boosting,
+    cluster,
+    expected,
+    explain,
+    folds,
+    pipeline,
+    python,
+    reading,
+    series,
+    speed,
+    wide,
+)
 from .study import ROOT
 
 
@@ -42,6 +55,8 @@ def arguments() -> argparse.Namespace:
     suite("series", "forecasts, against exponential smoothing", series.CASES)
     suite("explain", "the time and error of Shapley values, against the shap package", [])
     suite("python", "the package, against NumPy, the program and CatBoost", list(python.CASES))
+    suite("pipeline", "commands against DVC, and studies of 10,000 jobs", pipeline.CASES)
+    suite("cluster", "a study on Slurm, and a job's cost; run it in benches/slurm", cluster.CASES)
     suite("expected", "write the answers that the tests of the write-ups are held to", [])
 
     given = parser.parse_args()
@@ -78,6 +93,10 @@ def main() -> None:
             explain.run()
         case "python":
             python.run(names)
+        case "pipeline":
+            pipeline.run(names)
+        case "cluster":
+            cluster.run(names)
         case "expected":
             expected.run()
 

@@ -1,5 +1,6 @@
 //! The units of work. Each has a name and a record in the cache, and can run in a process of its own.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use anyhow::{Context, Result, bail};
@@ -59,6 +60,20 @@ impl<'a> Job<'a> {
             index,
             Self { fold: fold.map(|fold| read(fold).with_context(advice)).transpose()?, ..job },
         ))
+    }
+
+    /// The positions of the stages that write the files that it reads.
+    pub fn makers<'c>(self, config: &'c Config) -> &'c BTreeSet<usize>
+    where
+        'a: 'c,
+    {
+        let own = self.variant.filter(|_| !self.is_stage());
+        own.map_or(&self.stage.makers, |variant| &config.datasets[&variant.dataset].makers)
+    }
+
+    /// The positions of the stages whose results or files it takes.
+    pub fn needs(self, config: &Config) -> BTreeSet<usize> {
+        self.stage.sources().chain(self.makers(config).iter().copied()).collect()
     }
 
     pub fn in_fold(self, fold: Fold) -> Self {

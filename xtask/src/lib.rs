@@ -47,7 +47,8 @@ fn exit_code(arguments: Vec<OsString>) -> u8 {
     let printed = |exit| {
         terminal::check_printed().context("could not write to standard output").map(|()| exit)
     };
-    let exit = Cli::parse_from(arguments).run().and_then(printed).unwrap_or_else(|error| {
+    let program = arguments.first().cloned().unwrap_or_default();
+    let exit = Cli::parse_from(arguments).run(&program).and_then(printed).unwrap_or_else(|error| {
         terminal::complain(&error);
         Exit::Fault
     });

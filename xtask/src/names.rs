@@ -41,10 +41,18 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
 
 /// "did you mean `x`?" if a candidate is near, else the list of them.
 pub fn suggest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    const LISTED: usize = 50;
     let candidates: Vec<_> = candidates.into_iter().collect();
     match nearest(typed, candidates.iter().copied()) {
         Some(name) => format!("did you mean `{name}`?"),
         None if candidates.is_empty() => "there is none yet".to_owned(),
+        None if candidates.len() > LISTED => {
+            format!(
+                "choose from `{}` and {} more",
+                candidates[..LISTED].join("`, `"),
+                candidates.len() - LISTED
+            )
+        }
         None => format!("choose from `{}`", candidates.join("`, `")),
     }
 }

@@ -1,5 +1,7 @@
 //! What a run of a stage leaves for the commands that come after it.
 
+use std::collections::BTreeMap;
+
 use ridgebook_experiments::folds::FoldOutcome;
 use ridgebook_experiments::numbers::{NumberPath, Numbers, Value};
 use ridgebook_experiments::outcome::Headline;
@@ -11,6 +13,7 @@ use crate::storage::{Digest, digest};
 
 const VARIANTS: &str = "variants";
 pub const SHOWN_VARIANTS: usize = 64;
+pub const SHOWN_STAGES: usize = 64;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Results {
@@ -19,6 +22,8 @@ pub struct Results {
     pub fits: Vec<FitSummary>,
     /// Sentences on how the variants compare.
     pub notes: Vec<String>,
+    /// The hash of each input of a command.
+    pub inputs: BTreeMap<String, Digest>,
     /// The tuned bandwidths at which it ran, in its folds too.
     #[serde(with = "as_json")]
     pub pins: Pins,
@@ -97,7 +102,7 @@ impl AsRef<Pins> for Results {
 
 impl Results {
     pub fn of_one(fit: FitSummary, numbers: Numbers, pins: Pins) -> Self {
-        Self { numbers, fits: vec![fit], notes: Vec::new(), pins }
+        Self { numbers, fits: vec![fit], pins, ..Self::default() }
     }
 
     /// The results of a stage's variants, each under its name.
@@ -136,6 +141,11 @@ impl Results {
         });
         paths.collect()
     }
+}
+
+/// Whether some stages have too many fits between them to show each one.
+pub fn is_large<'a>(stages: impl Iterator<Item = &'a Results>) -> bool {
+    stages.map(|results| results.fits.len()).sum::<usize>() > 2 * SHOWN_VARIANTS
 }
 
 /// `stage`, or `stage.variant`: how commands and reports call one fit.

@@ -16,6 +16,7 @@ const RIVALS: usize = 8;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Variant {
+    pub name: String,
     /// The data set's name in the config.
     pub dataset: String,
     /// The kernel's name, if the stage has one.
@@ -146,25 +147,9 @@ impl Ranking {
 
     /// A sentence on the best fit, and on the others that it clearly beats.
     pub fn verdict(&self) -> String {
-        const NAMED: usize = 5;
-        let (best, others) = (&self.places[0].fit, &self.places[1..]);
-        let clause = |(theirs, its): (Standing, Standing)| {
-            let alike = others.iter().filter(|place| place.verdict == theirs);
-            let names: Vec<_> = alike.map(|place| place.fit.as_str()).collect();
-            let named = match names.split_last()? {
-                _ if names.len() > NAMED => format!("{} others", names.len()),
-                (last, []) => (*last).to_owned(),
-                (last, rest) => format!("{} and {last}", rest.join(", ")),
-            };
-            Some(format!("{} {named}", its.between()))
-        };
-        let standings = [
-            (Standing::Worse, Standing::Better),
-            (Standing::Unclear, Standing::Unclear),
-            (Standing::Same, Standing::Same),
-        ];
-        let clauses: Vec<_> = standings.into_iter().filter_map(clause).collect();
-        format!("{best} has the lowest {}. It {}.", self.measure(), clauses.join(", and "))
+        let others = self.places[1..].iter().map(|place| (place.fit.as_str(), place.verdict));
+        let against = against(&others.collect::<Vec<_>>());
+        format!("{} has the lowest {}. {against}", self.places[0].fit, self.measure())
     }
 
     /// The label and the path of the best fit's error, and of its lead.
@@ -178,6 +163,27 @@ impl Ranking {
             (format!("gain over {rival}"), place.join(&NumberPath::of(["gain_over", rival]))),
         ]
     }
+}
+
+/// A sentence on the best, from each of the `others` and how that stands to it.
+pub(crate) fn against(others: &[(&str, Standing)]) -> String {
+    const NAMED: usize = 5;
+    let clause = |(theirs, its): (Standing, Standing)| {
+        let names: Vec<_> = others.iter().filter(|own| own.1 == theirs).map(|own| own.0).collect();
+        let named = match names.split_last()? {
+            _ if names.len() > NAMED => format!("{} others", names.len()),
+            (last, []) => (*last).to_owned(),
+            (last, rest) => format!("{} and {last}", rest.join(", ")),
+        };
+        Some(format!("{} {named}", its.between()))
+    };
+    let standings = [
+        (Standing::Worse, Standing::Better),
+        (Standing::Unclear, Standing::Unclear),
+        (Standing::Same, Standing::Same),
+    ];
+    let clauses: Vec<_> = standings.into_iter().filter_map(clause).collect();
+    format!("It {}.", clauses.join(", and "))
 }
 
 /// The numbers of some rankings: each fit's under `ranking`, in the order of `contenders`.

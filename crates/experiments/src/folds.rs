@@ -72,13 +72,13 @@ pub fn run_fold(stage: &Stage, data: &Dataset, context: &Context) -> Result<Fold
     Ok(FoldRun { outcome, selection, tuned })
 }
 
-/// The predictions of all `parts` in turn, for the rows that `data` holds out.
+/// The held-out rows of `data` that are on the lines of all `parts` in turn.
 ///
 /// A row that several repeats predict is one draw for the standard errors. So is a whole fold of a
 /// series, whose forecasts share their origin and err together.
-pub(crate) fn pool(data: &Dataset, parts: &[&FoldOutcome]) -> Option<Judged<'static>> {
+pub(crate) fn pooled_rows(data: &Dataset, parts: &[&[u64]]) -> Option<(HeldOut, Rows)> {
     let all = data.test.as_ref().unwrap_or(&data.train);
-    let positions = positions(all, parts)?;
+    let positions = positions(all, parts.iter().copied())?;
     let mut rows = all.select(&positions);
     let on = match &data.folds {
         // One fold by itself is a test set.
@@ -92,12 +92,17 @@ pub(crate) fn pool(data: &Dataset, parts: &[&FoldOutcome]) -> Option<Judged<'sta
         _ => HeldOut::Test,
     };
     if on == HeldOut::Forward {
-        let folds =
-            parts.iter().enumerate().flat_map(|(at, part)| part.lines.iter().map(move |_| at));
+        let folds = parts.iter().enumerate().flat_map(|(at, part)| part.iter().map(move |_| at));
         rows.groups = Some(folds.collect());
     } else if rows.len() > all.len() {
         rows.groups.get_or_insert(positions);
     }
+    Some((on, rows))
+}
+
+/// The predictions of all `parts` in turn, for the rows that `data` holds out.
+pub(crate) fn pool(data: &Dataset, parts: &[&FoldOutcome]) -> Option<Judged<'static>> {
+    let (on, rows) = pooled_rows(data, &Vec::from_iter(parts.iter().map(|part| &part.lines[..])))?;
     let join = |field: fn(&FoldOutcome) -> Option<&Predictions>| {
         Predictions::concat(&parts.iter().map(|part| field(part)).collect::<Option<Vec<_>>>()?)
     };
@@ -112,9 +117,8 @@ pub(crate) fn pool(data: &Dataset, parts: &[&FoldOutcome]) -> Option<Judged<'sta
     })
 }
 
-fn positions(all: &Rows, parts: &[&FoldOutcome]) -> Option<Vec<usize>> {
-    let lines = parts.iter().flat_map(|part| &part.lines);
-    lines.map(|line| all.lines.binary_search(line).ok()).collect()
+fn positions<'a>(all: &Rows, parts: impl Iterator<Item = &'a [u64]>) -> Option<Vec<usize>> {
+    parts.flatten().map(|line| all.lines.binary_search(line).ok()).collect()
 }
 
 /// The least precise of some fits.
@@ -173,8 +177,8 @@ impl<'a> CrossValidation<'a> {
     ) -> Result<(), StageError> {
         let Self { trained, folds: Folds { plan, cells, .. }, outcomes } = self;
         let train = &trained.data.train;
-        let (Some(cells), Some(positions)) = (cells, positions(train, &Vec::from_iter(outcomes)))
-        else {
+        let lines = outcomes.iter().map(|outcome| &outcome.lines[..]);
+        let (Some(cells), Some(positions)) = (cells, positions(train, lines)) else {
             return Ok(());
         };
         let of_rows = |(fold, outcome): (_, &'a FoldOutcome)| {

@@ -37,6 +37,20 @@ pub(crate) struct Exam {
     pub weights: Option<Vec<f64>>,
 }
 
+impl Exam {
+    pub fn new(on: HeldOut, rows: &Rows, fold_sizes: Vec<usize>) -> Self {
+        Self {
+            on: on.label().to_owned(),
+            is_mutual: on.is_mutual(),
+            lines: rows.lines.clone(),
+            fold_sizes,
+            observed: rows.y.clone(),
+            classes: rows.classes.clone(),
+            weights: rows.weights.clone(),
+        }
+    }
+}
+
 impl Unseen {
     /// `None` for very many left-out rows, for which the memory budget makes no room.
     pub(crate) fn of(trained: &Trained, judged: &Judged) -> Option<Self> {
@@ -48,15 +62,7 @@ impl Unseen {
         let (rows, folds) = (&judged.rows, CrossValidation::of(trained));
         let target = |at| (trained.target_name(at).to_owned(), trained.judged_precision(at));
         Some(Self {
-            exam: Exam {
-                on: judged.on.label().to_owned(),
-                is_mutual: judged.on.is_mutual(),
-                lines: rows.lines.clone(),
-                fold_sizes: folds.map(CrossValidation::sizes).unwrap_or_default(),
-                observed: rows.y.clone(),
-                classes: rows.classes.clone(),
-                weights: rows.weights.clone(),
-            },
+            exam: Exam::new(judged.on, rows, folds.map(CrossValidation::sizes).unwrap_or_default()),
             groups: rows.groups.clone(),
             predictions: Predictions { band: None, ..judged.model.clone() },
             optimistic: judged.optimistic,

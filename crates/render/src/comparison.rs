@@ -2,6 +2,7 @@
 
 use ridgebook_experiments::comparison::{Ranking, Variant};
 use ridgebook_experiments::outcome::Headline;
+use ridgebook_experiments::overall::Overall;
 
 use crate::canvas::{Drawing, Marker, Rect, colour};
 use crate::chart::{KeyEntry, Panel, Pen, Scale, extent, page, record};
@@ -16,7 +17,12 @@ const LISTED_HEADLINES: usize = 6;
 const DRAWN_GROUPS: usize = 24;
 const GROUP_ROWS: usize = 20;
 
-pub(crate) fn write(draft: &mut Draft, variants: &[Variant], rankings: &[Ranking]) {
+pub(crate) fn write(
+    draft: &mut Draft,
+    variants: &[Variant],
+    rankings: &[Ranking],
+    overall: Option<&Overall>,
+) {
     let data_sets = distinct(variants.iter().map(|variant| variant.dataset.as_str()));
     let mut summary = format!(
         "The same stage in {}, on {}. Variants of one data set share its split.",
@@ -26,12 +32,26 @@ pub(crate) fn write(draft: &mut Draft, variants: &[Variant], rankings: &[Ranking
     if let [only] = rankings {
         summary += &format!(" {}", only.verdict());
     }
+    summary.extend(overall.map(|overall| format!(" {}", overall.verdict())));
     draft.open("Variants compared", summary);
+    match overall {
+        Some(overall) => crate::overall::write(draft, overall),
+        None => return write_each(draft, variants, rankings, data_sets.len()),
+    }
+    if variants.len() <= TextTable::ROWS {
+        return write_each(draft, variants, rankings, data_sets.len());
+    }
+    draft.folded("The first data sets one by one; results.csv has them all", |draft| {
+        write_each(draft, variants, rankings, data_sets.len());
+    });
+}
+
+fn write_each(draft: &mut Draft, variants: &[Variant], rankings: &[Ranking], data_sets: usize) {
     let approximate = variants.iter().any(|variant| variant.approximate);
     let footnote = approximate.then(|| format!("* {APPROXIMATE}"));
     draft.table(table(variants, footnote.clone().unwrap_or_default()));
 
-    let groups = groups(variants, data_sets.len() == variants.len());
+    let groups = groups(variants, data_sets == variants.len());
     // A ranking of all the variants draws their errors itself.
     let is_ranked = rankings.first().is_some_and(|ranking| ranking.places.len() == variants.len());
     if !(is_ranked || groups.is_empty()) {

@@ -52,6 +52,7 @@ pub(crate) fn real(real: Real, digits: i32) -> String {
     match real.unit {
         _ if real.is_noise() && real.value != 0.0 => NOISE.to_owned(),
         Unit::Share => percent(real.value),
+        Unit::Count => grouped(real.value as usize),
         _ => significant(real.value, digits),
     }
 }

@@ -2,6 +2,7 @@
 
 mod canvas;
 mod chart;
+mod command;
 mod comparison;
 mod diagnostics;
 mod draft;
@@ -9,6 +10,7 @@ mod fit_figure;
 mod format;
 mod learning_curve;
 mod numbers;
+mod overall;
 mod ranking;
 mod report;
 mod section;
@@ -18,8 +20,10 @@ mod targets;
 use ridgebook_experiments::comparison::{Ranking, Variant, headlines};
 use ridgebook_experiments::learning_curve::LearningCurve;
 use ridgebook_experiments::numbers::Numbers;
-use ridgebook_experiments::outcome::Outcome;
+use ridgebook_experiments::outcome::{Headline, Outcome};
+use ridgebook_experiments::overall::Overall;
 
+pub use command::{OwnStep, image_type};
 use draft::Draft;
 pub use report::{ClaimRow, Provenance, Report, ReportStage, Verdict, report};
 pub use section::Section;
@@ -61,10 +65,11 @@ pub fn draw(outcome: &Outcome, figures: bool) -> Result<Drawn, RenderError> {
 pub fn draw_variants(
     variants: &[Variant],
     rankings: &[Ranking],
+    overall: Option<&Overall>,
     figures: bool,
 ) -> Result<Drawn, RenderError> {
     let mut draft = Draft::new(figures, false);
-    comparison::write(&mut draft, variants, rankings);
+    comparison::write(&mut draft, variants, rankings, overall);
     draft.finish()
 }
 
@@ -81,6 +86,17 @@ pub fn draw_comparison(
     ranking::write(&mut draft, rankings, Some(comparison::FIGURE));
     draft.section.numbers = numbers::tables(numbers);
     draft.finish()
+}
+
+/// Writes the section of a `command` stage, whose figures are its own.
+pub fn describe_command(step: &OwnStep, headlines: &[Headline], numbers: &Numbers) -> Section {
+    let mut draft = Draft::new(false, false);
+    command::write(&mut draft, step);
+    draft.section.headlines = numbers::headlines(headlines);
+    if !numbers.0.is_empty() {
+        draft.section.numbers = numbers::tables(numbers);
+    }
+    draft.section
 }
 
 /// Writes the section of a `learning_curve` stage and, if `figures` is set, draws its figures.

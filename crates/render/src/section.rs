@@ -19,6 +19,15 @@ pub struct Section {
     pub(crate) numbers: Vec<TextTable>,
 }
 
+impl Section {
+    /// Only what came out, for a study with too many stages to show in full.
+    #[must_use]
+    pub fn abridged(self) -> Self {
+        let rest = "Its figures and numbers are in its folder beside this page.";
+        Self { blocks: vec![Block::Text(rest.to_owned())], numbers: Vec::new(), ..self }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Block {
     Heading(String),
@@ -29,6 +38,12 @@ pub(crate) enum Block {
         size: (u32, u32),
         caption: Caption,
     },
+    /// A picture that was drawn elsewhere.
+    Image {
+        file: String,
+        caption: Caption,
+    },
+    Code(String),
     Table(TextTable),
     Slider(Slider),
     /// Blocks that stay closed behind their summary until the reader asks for them.

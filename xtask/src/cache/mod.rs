@@ -3,6 +3,7 @@
 //! Files are compared by their contents, never by their times.
 
 mod baseline;
+mod command;
 mod jobs;
 mod program;
 mod reason;
@@ -12,23 +13,26 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::Result;
+use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use command::{Digests, Receipt};
 pub use program::Program;
 pub use reason::{Inputs, Reason, in_words};
 pub use record::{BuiltOn, Products, Record, State};
 
-use crate::config::{StageConfig, is_cosmetic};
-use crate::job::Job;
+use crate::config::{COMMAND_LOG, StageConfig, is_cosmetic};
+use crate::job::{Job, folder_of_jobs};
 use crate::results::Results;
 use crate::snapshot::{Pins, Store};
+use crate::storage::contents::digest_at;
 use crate::storage::output_set::OutputSet;
 use crate::storage::sealed::Format;
-use crate::storage::{Digest, atomic, digest, digest_of_file, names_in, remove_if_present};
+use crate::storage::{Digest, atomic, digest, digest_of_file, lock, names_in, remove_if_present};
 use crate::study::Study;
 
 const RECORD: Format = Format { kind: "record", version: 1 };
@@ -38,15 +42,15 @@ const STALE_MARK: &str = "STALE.txt";
 pub struct Cache<'a> {
     study: &'a Study,
     pub program: Program,
-    /// Each data file is hashed once, when a stage first asks.
-    files: BTreeMap<&'a Path, OnceLock<Option<Digest>>>,
+    files: Mutex<Hashed>,
 }
+
+/// Each of the user's files is hashed once, when a stage first asks.
+type Hashed = BTreeMap<PathBuf, Arc<OnceLock<Option<Digest>>>>;
 
 impl<'a> Cache<'a> {
     pub fn open(study: &'a Study) -> Result<Self> {
-        let files = study.config.datasets.values().flat_map(|dataset| dataset.files());
-        let files = files.map(|(_, path)| (path, OnceLock::new())).collect();
-        Ok(Self { study, program: Program::new(&study.cache())?, files })
+        Ok(Self { study, program: Program::new(&study.cache())?, files: Mutex::default() })
     }
 
     pub fn inputs(&self, stage: &StageConfig) -> Inputs {
@@ -63,16 +67,24 @@ impl<'a> Cache<'a> {
             None => (stage.settings.clone(), config.datasets_of(stage).collect()),
         };
         settings.retain(|key, _| job.fold.is_none() || !is_cosmetic(key));
-        let hashed =
-            |(_, path): (_, &Path)| (path.display().to_string(), self.data_digest(path).cloned());
-        Inputs {
-            settings,
-            files: datasets.iter().flat_map(|data| data.files()).map(hashed).collect(),
-        }
+        let data = datasets.iter().flat_map(|data| data.files()).map(|(_, path)| path);
+        let read = stage.command.iter().flat_map(|command| command.read(&self.study.folder));
+        let hashed = |path: &Path| (path.display().to_string(), self.data_digest(path));
+        Inputs { settings, files: data.chain(read.map(PathBuf::as_path)).map(hashed).collect() }
     }
 
-    pub fn data_digest(&self, path: &Path) -> Option<&Digest> {
-        self.files[path].get_or_init(|| digest_of_file(&self.study.folder.join(path)).ok()).as_ref()
+    pub fn data_digest(&self, path: &Path) -> Option<Digest> {
+        let slot = Arc::clone(self.hashed().entry(path.to_owned()).or_default());
+        slot.get_or_init(|| digest_at(&self.study.folder.join(path)).ok()).clone()
+    }
+
+    /// Call this when a command may have written them, before any stage reads them.
+    pub fn forget_digests(&self, paths: &[PathBuf]) {
+        paths.iter().for_each(|path| _ = self.hashed().remove(path));
+    }
+
+    fn hashed(&self) -> MutexGuard<'_, Hashed> {
+        self.files.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The state of every stage, in the order of the config.
@@ -82,12 +94,28 @@ impl<'a> Cache<'a> {
 
     /// The state of every stage, ignoring the reasons for which `count` is false.
     pub fn states_counting(&self, count: impl Fn(&Reason) -> bool) -> Result<Vec<State>> {
+        self.states_in_turn(self.study.config.parents_first(), count)
+    }
+
+    /// Like [`states`](Self::states), where any but the `planned` stages count as never run.
+    pub fn states_of(&self, planned: &[usize]) -> Result<Vec<State>> {
+        self.states_in_turn(planned, |_| true)
+    }
+
+    fn states_in_turn(
+        &self,
+        planned: &[usize],
+        count: impl Fn(&Reason) -> bool,
+    ) -> Result<Vec<State>> {
         let config = &self.study.config;
-        let mut states: Vec<_> =
-            config.stages.iter().map(|stage| self.state(stage)).collect::<Result<_>>()?;
-        for index in config.parents_first() {
+        let own: Vec<_> =
+            planned.par_iter().map(|&index| self.state(&config.stages[index])).collect();
+        let mut states =
+            vec![State { record: None, reasons: vec![Reason::NeverRun] }; config.stages.len()];
+        for (&index, state) in planned.iter().zip(own) {
+            states[index] = state?;
             states[index].reasons.retain(&count);
-            for parent in config.stages[index].sources() {
+            for parent in config.stages[index].needs() {
                 let [state, parent_state] = states.get_disjoint_mut([index, parent])?;
                 state.check_parent(&config.stages[parent].name, parent_state);
             }
@@ -98,13 +126,16 @@ impl<'a> Cache<'a> {
     /// A stage's state by itself. [`State::check_parent`] adds what depends on its parent.
     pub fn state(&self, stage: &StageConfig) -> Result<State> {
         let job = Job::of_stage(stage);
+        let has_failed = self.stale_mark(&stage.name).exists();
         let Some(record) = self.read::<Results>(job) else {
-            return Ok(State { record: None, reasons: vec![Reason::NeverRun] });
+            let reason = if has_failed { Reason::Failed } else { Reason::NeverRun };
+            return Ok(State { record: None, reasons: vec![reason] });
         };
         let has_pins = !record.results.pins.is_empty();
         let pinned = if has_pins { Store(&self.study.snapshots).pins(stage) } else { Pins::new() };
         let mut reasons = self.reasons(job, &record, &pinned)?;
-        reasons.extend(self.stale_mark(&stage.name).exists().then_some(Reason::Failed));
+        reasons.retain(|reason| !(has_failed && *reason == Reason::Unfinished));
+        reasons.extend(has_failed.then_some(Reason::Failed));
         Ok(State { record: Some(record), reasons })
     }
 
@@ -132,13 +163,23 @@ impl<'a> Cache<'a> {
         record: &Record<T>,
         pinned: &Pins,
     ) -> Result<Vec<Reason>> {
-        let mut reasons = self.inputs_of(job).changes_since(&record.inputs);
+        let (stage, now) = (job.stage.name.as_str(), self.inputs_of(job));
+        let mut reasons = match &job.stage.command {
+            Some(command) => self.command_reasons((stage, command), &now, record),
+            None => now.changes_since(&record.inputs),
+        };
         reasons.extend((record.program != *self.program.digest()?).then_some(Reason::Program));
         let differs = |(key, ran_at)| pinned.get(key).is_some_and(|pin| pin != ran_at);
         reasons.extend(record.results.as_ref().iter().any(differs).then_some(Reason::Pins));
-        reasons.extend(
-            record.outputs.iter().filter_map(|(name, digest)| self.check_output(name, digest)),
-        );
+        let receipt = Receipt::file(stage);
+        let outputs = record.outputs.iter().filter(|(name, _)| **name != receipt);
+        for reason in outputs.filter_map(|(name, digest)| self.check_output(name, digest)) {
+            // A command's output may stand among the stage's own.
+            reasons.extend(
+                Some(reason)
+                    .filter(|reason| job.stage.command.is_none() || !reasons.contains(reason)),
+            );
+        }
         Ok(reasons)
     }
 
@@ -190,6 +231,8 @@ impl<'a> Cache<'a> {
         remove_if_present(&self.file(stage, "record"))?;
         remove_if_present(&self.file(stage, baseline::EXTENSION))?;
         remove_if_present(&self.stale_mark(stage))?;
+        remove_if_present(&self.study.out.join(stage).join(COMMAND_LOG))?;
+        remove_if_present(&self.study.cache().join(folder_of_jobs(stage)).join(lock::FILE))?;
         self.forget_jobs(stage, &[])?;
         self.output_set(stage).replace(&[])
     }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::config::Settings;
 use crate::snapshot::SettingChange;
 use crate::storage::Digest;
+use crate::terminal;
 
 /// All that a stage takes from the config and the data files.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,9 +22,12 @@ pub struct Inputs {
 pub enum Reason {
     NeverRun,
     Failed,
+    Unfinished,
     Setting(SettingChange),
     Data(String),
     DataUnreadable(String),
+    Input(String),
+    InputMissing(String),
     Parent(String),
     Program,
     Pins,
@@ -48,7 +52,7 @@ impl Inputs {
 impl Reason {
     /// Whether it tells how the study differs from the last run that succeeded.
     pub fn is_a_change(&self) -> bool {
-        !matches!(self, Self::NeverRun | Self::Failed | Self::Asked(_))
+        !matches!(self, Self::NeverRun | Self::Failed | Self::Unfinished | Self::Asked(_))
     }
 }
 
@@ -57,11 +61,17 @@ impl fmt::Display for Reason {
         match self {
             Self::NeverRun => write!(f, "it has not run yet"),
             Self::Failed => write!(f, "its last run failed"),
+            Self::Unfinished => write!(f, "its last run did not finish"),
+            Self::Setting(SettingChange { key, old, new }) if key == "run" => {
+                write!(f, "the command changed from {} to {}", shortened(old), shortened(new))
+            }
             Self::Setting(SettingChange { key, old, new }) => {
-                write!(f, "the setting {key} changed from {old} to {new}")
+                write!(f, "the setting {key} changed from {} to {}", shortened(old), shortened(new))
             }
             Self::Data(path) => write!(f, "the data in {path} changed"),
             Self::DataUnreadable(path) => write!(f, "the data file {path} cannot be read"),
+            Self::Input(path) => write!(f, "the input {path} changed"),
+            Self::InputMissing(path) => write!(f, "the input {path} is missing"),
             Self::Parent(name) => write!(f, "{name}, a stage that it builds on, changed"),
             Self::Program => write!(f, "the program changed"),
             Self::Pins => write!(f, "its snapshot pins what another search found"),
@@ -70,6 +80,10 @@ impl fmt::Display for Reason {
             Self::Asked(flag) => write!(f, "{flag} was given"),
         }
     }
+}
+
+fn shortened(value: &str) -> String {
+    terminal::shortened(value, 160)
 }
 
 /// The first few reasons as one phrase.

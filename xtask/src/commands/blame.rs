@@ -58,6 +58,12 @@ fn cause(
     {
         return None;
     }
+    // The numbers of a command, and of a comparison with it, move with the user's own program.
+    let is_moved_command =
+        |at: usize| config.stages[at].command.is_some() && changed.contains_key(&at);
+    if stage.sources().chain([index]).any(is_moved_command) {
+        return None;
+    }
     let same_settings = changes.settings.iter().all(SettingChange::is_of_rows);
     let same_data = changes.is_on_the_same_data();
     if changes.old_release == RELEASE {

@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 use ridgebook_experiments::Engine;
+use serde::Serialize;
 
 use super::Exit;
 use super::reproduce::{Request, refresh};
 use super::review::report_errors;
-use crate::cache::Cache;
+use crate::cache::{Cache, State};
 use crate::job::Job;
 use crate::run::{Runner, StageRun};
 use crate::snapshot::Store;
@@ -19,6 +20,9 @@ pub struct Jobs {
     /// The stages to list, with those that they build on [default: all]
     #[arg(value_name = "STAGE")]
     stages: Vec<String>,
+    /// Write JSON, with the jobs that each one needs, its threads and its memory
+    #[arg(long)]
+    json: bool,
 }
 
 #[derive(clap::Args)]
@@ -27,26 +31,81 @@ pub struct Run {
     job: String,
 }
 
+#[derive(Serialize)]
+struct Described<'a> {
+    stage: &'a str,
+    /// The stale jobs that must end first.
+    needs: Vec<String>,
+    threads: usize,
+    memory_mb: u64,
+    /// Whether a stale stage writes its data, so that it may turn out to be current.
+    provisional: bool,
+}
+
 impl Jobs {
     pub fn run(self, study: &Study) -> Result<Exit> {
-        let planned = study.config.with_ancestors(&study.choose(&self.stages)?);
+        let config = &study.config;
+        let planned = config.with_ancestors(&study.choose(&self.stages)?);
         let _lock = Lock::to_read(&study.cache())?;
         let cache = Cache::open(study)?;
         let (states, runner) =
-            (cache.states()?, Runner::new(study, &planned, Engine::Faer, Some(&cache)));
-        for index in planned.into_iter().filter(|&index| states[index].current().is_none()) {
-            let stage = &study.config.stages[index];
-            let upstream =
-                study.config.upstream(stage).into_iter().map(|at| (at, states[at].results()));
-            // While a stage that it builds on is stale, none of its jobs is known to hold.
-            let run =
-                StageRun::new(&runner, stage, upstream, Store(&study.snapshots).pins(stage)).ok();
-            for job in runner.stale_jobs(stage, run.as_ref())? {
-                say!("{job}");
+            (cache.states_of(&planned)?, Runner::new(study, &planned, Engine::Faer, Some(&cache)));
+        let mut described = serde_json::Map::new();
+        for index in planned {
+            let stage = &config.stages[index];
+            if states[index].current().is_none() {
+                let jobs = runner.stale_jobs(stage, &states)?;
+                if self.json {
+                    for (job, about) in jobs.iter().zip(describe(&jobs, study, &runner, &states)) {
+                        described.insert(job.to_string(), serde_json::to_value(about)?);
+                    }
+                } else {
+                    jobs.iter().for_each(|job| say!("{job}"));
+                }
             }
+        }
+        if self.json {
+            say!("{}", serde_json::Value::from(described));
         }
         Ok(Exit::Matches)
     }
+}
+
+/// The `jobs` are those of one stage, where each follows right after its own folds or variants.
+fn describe<'a>(
+    jobs: &[Job<'a>],
+    study: &Study,
+    runner: &Runner,
+    states: &[State],
+) -> Vec<Described<'a>> {
+    let config = &study.config;
+    let is_stale = |&at: &usize| states[at].current().is_none();
+    let (mut folds, mut variants) = (Vec::new(), Vec::new());
+    let describe = |&job: &Job<'a>| {
+        let stages = job.needs(config).into_iter().filter(is_stale);
+        let mut needs: Vec<_> = stages.map(|at| config.stages[at].name.clone()).collect();
+        if job.fold.is_some() {
+            folds.push(job.to_string());
+        } else {
+            needs.append(&mut folds);
+            match job.is_stage() {
+                true => needs.append(&mut variants),
+                false => variants.push(job.to_string()),
+            }
+        }
+        let demand = match job.variant.filter(|_| !job.is_stage()) {
+            Some(variant) => runner.demand_of_fit(job.stage, variant),
+            None => runner.demand_of_stage(job.stage),
+        };
+        Described {
+            stage: &job.stage.name,
+            needs,
+            threads: demand.threads,
+            memory_mb: demand.bytes.div_ceil(1_000_000),
+            provisional: job.makers(config).iter().any(is_stale),
+        }
+    };
+    jobs.iter().map(describe).collect()
 }
 
 impl Run {
@@ -54,8 +113,9 @@ impl Run {
         let (index, job) = Job::named(&study.config, &self.job)?;
         let _lock = Lock::to_share(&study.cache())?;
         let cache = Cache::open(study)?;
-        let stages = if job.is_stage() { vec![index] } else { job.stage.sources().collect() };
-        let ended = refresh(Request::default(), study, &cache, &stages)?;
+        let stages =
+            if job.is_stage() { vec![index] } else { Vec::from_iter(job.needs(&study.config)) };
+        let ended = refresh(Request::default(), study, &cache, &stages, &[])?;
         let failed = report_errors(ended.iter().flatten().filter_map(|ended| ended.error.as_ref()));
         if failed != Exit::Matches {
             return Ok(failed);
@@ -68,13 +128,8 @@ impl Run {
                     .iter()
                     .enumerate()
                     .filter_map(|(at, ended)| Some((at, ended.as_ref()?.state.results())));
-                StageRun::new(
-                    &runner,
-                    job.stage,
-                    upstream,
-                    Store(&study.snapshots).pins(job.stage),
-                )?
-                .part(job)?
+                let pins = Store(&study.snapshots).pins(job.stage);
+                StageRun::new(&runner, job.stage, upstream, pins).part(job, None)?
             }
         };
         if !has_run {

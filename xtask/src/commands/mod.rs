@@ -12,7 +12,9 @@ mod reproduce;
 mod review;
 mod status;
 mod verify;
+mod workflow;
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -49,6 +51,8 @@ enum Command {
     Jobs(jobs::Jobs),
     /// Run one of those into the cache, beside any others; it compares nothing
     Run(jobs::Run),
+    /// Write the jobs as a Snakemake workflow, for a cluster
+    Workflow(workflow::Workflow),
     /// Write a config for a data file
     Init(Box<init::Init>),
     /// Print what each release changed, with the steps to upgrade a study
@@ -76,7 +80,8 @@ impl Exit {
 }
 
 impl Cli {
-    pub fn run(self) -> Result<Exit> {
+    /// `program` is the first word of the command line.
+    pub fn run(self, program: &OsStr) -> Result<Exit> {
         let config = self.config.as_deref();
         let study = || Study::open(config);
         match self.command {
@@ -88,6 +93,7 @@ impl Cli {
             Command::Predict(command) => command.run(config),
             Command::Jobs(command) => command.run(&study()?),
             Command::Run(command) => command.run(&study()?),
+            Command::Workflow(command) => command.run(&study()?, program),
             Command::Init(command) => command.run(config),
             Command::Changelog => Ok(changelog::run()),
         }

@@ -6,7 +6,13 @@ use super::Exit;
 use crate::publish::{Mode, TextCheck};
 use crate::snapshot::{Changes, SettingChange, Standing};
 use crate::terminal::table::Style;
-use crate::terminal::{complain, counted, say, tell};
+use crate::terminal::{complain, counted, say, shortened, tell};
+
+/// The most characters of a setting in a table.
+const LONGEST: usize = 48;
+/// The most rows in a table of changes that a run prints.
+const CHANGES_SHOWN: usize = 200;
+const ERRORS_SHOWN: usize = 40;
 
 /// Changed numbers: the headline ones under the settings that moved them, then the others.
 /// Each table has at most `most` rows.
@@ -17,8 +23,12 @@ pub fn change_tables(stages: &[(&str, &Changes)], style: Style, most: usize) -> 
             |[name, old, new, change]: [String; 4]| [stage.to_owned(), name, old, new, change];
         let setting = |change: &SettingChange| {
             let SettingChange { key, old, new } = change;
-            let what = if change.is_of_rows() { "other rows" } else { "setting" };
-            row([key.clone(), shortened(old), shortened(new), what.to_owned()])
+            let what = match change {
+                _ if change.is_of_rows() => "other rows",
+                _ if change.is_of_an_input() => "other contents",
+                _ => "setting",
+            };
+            row([key.clone(), shortened(old, LONGEST), shortened(new, LONGEST), what.to_owned()])
         };
         let Changes { old_release: old, new_release: new, .. } = changes;
         let release = || row(["ridgebook", old, new, "release"].map(str::to_owned));
@@ -54,15 +64,7 @@ pub fn change_tables(stages: &[(&str, &Changes)], style: Style, most: usize) -> 
 pub fn omitted(count: usize, most: usize) -> String {
     match count.saturating_sub(most) {
         0 => String::new(),
-        more => format!("\n\n…and {more} more, which `diff` lists without `--markdown`."),
-    }
-}
-
-fn shortened(value: &str) -> String {
-    const LONGEST: usize = 48;
-    match value.char_indices().nth(LONGEST) {
-        Some((cut, _)) => format!("{}…", &value[..cut]),
-        None => value.to_owned(),
+        more => format!("\n\n…and {more} more, which a plain `diff` lists."),
     }
 }
 
@@ -92,7 +94,7 @@ pub fn report_standings<'a>(standings: impl Iterator<Item = (&'a str, &'a Standi
         }
     }
     if !changed.is_empty() {
-        say!("\n{}", change_tables(&changed, Style::Terminal, usize::MAX));
+        say!("\n{}", change_tables(&changed, Style::Terminal, CHANGES_SHOWN));
     }
     exit
 }
@@ -103,9 +105,14 @@ pub fn report_errors<'a>(errors: impl Iterator<Item = &'a Error>) -> Exit {
     for error in errors {
         let text = format!("{error:#}");
         if !seen.contains(&text) {
-            complain(error);
+            if seen.len() < ERRORS_SHOWN {
+                complain(error);
+            }
             seen.push(text);
         }
+    }
+    if seen.len() > ERRORS_SHOWN {
+        tell!("…and {}", counted(seen.len() - ERRORS_SHOWN, "more error"));
     }
     if seen.is_empty() { Exit::Matches } else { Exit::Fault }
 }

@@ -25,9 +25,11 @@ pub(super) fn read<'a>(
         else {
             return Ok(None);
         };
-        if !matches!(stage.task, Task::Fit(kind) if kind.is_scored()) {
-            let problem =
-                format!("`{name}` scores no model; name a `fit`, `sweep` or `ridge` stage");
+        let has_predictions = stage.command.as_ref().is_some_and(|own| own.predictions.is_some());
+        if !(has_predictions || matches!(stage.task, Task::Fit(kind) if kind.is_scored())) {
+            let problem = format!(
+                "`{name}` scores no model; name a `fit`, `sweep` or `ridge` stage, or a `command` with `predictions`"
+            );
             return Err(item.problem(problem));
         }
         let fits: Vec<_> =

@@ -1,5 +1,7 @@
 //! `[datasets.NAME]`.
 
+use std::collections::BTreeSet;
+
 use anyhow::anyhow;
 use ridgebook_data::{DatasetSpec, TestSet};
 use toml::de::DeTable;
@@ -17,6 +19,8 @@ pub struct DatasetConfig {
     pub spec: DatasetSpec,
     pub settings: Settings,
     pub place: Place,
+    /// The positions of the stages that write its files.
+    pub makers: BTreeSet<usize>,
 }
 
 impl DatasetConfig {
@@ -36,7 +40,7 @@ impl DatasetConfig {
             );
         }
         let (spec, settings) = apply(&fields, problems);
-        Some(Self { spec, settings, place: fields.place })
+        Some(Self { spec, settings, place: fields.place, makers: BTreeSet::new() })
     }
 
     /// What the keys of a data set, written as lines of the config, ask for.

@@ -52,6 +52,13 @@ pub const KEYS: &[Key] = &[
     key("dataset", Section::Stage),
     key("model", Section::Stage),
     key("stages", Section::Stage),
+    key("run", Section::Stage),
+    key("inputs", Section::Stage),
+    key("outputs", Section::Stage),
+    key("numbers", Section::Stage),
+    key("predictions", Section::Stage),
+    key("threads", Section::Stage),
+    key("memory", Section::Stage),
     key("kernel", Section::Stage).only(has_kernel),
     stage("sigma", |e| Ok(Edit::new(values::sigma(e)?, edit::sigma)))
         .only(has_kernel)

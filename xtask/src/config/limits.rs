@@ -10,6 +10,7 @@ pub const SIGMA_STEPS: usize = 200;
 pub const FOLDS: usize = ridgebook_data::limits::MAX_FOLDS;
 pub const REPEATS: usize = 100;
 pub const CENTERS: usize = 50_000;
+pub const THREADS: usize = 1_024;
 pub const DEGREE: u32 = 20;
 /// Each pair is a figure.
 pub const INTERACTIONS: usize = 12;

@@ -1,12 +1,15 @@
 //! `pipeline.toml`, checked as a whole before anything runs.
 
+mod command;
 mod compared;
 mod datasets;
 mod edit;
 mod entry;
 mod keys;
+mod layout;
 mod limits;
 mod one_stage;
+mod order;
 mod published;
 mod source;
 mod stage_config;
@@ -28,11 +31,14 @@ use bytesize::ByteSize;
 use ridgebook_experiments::numbers::Step;
 use toml::de::DeTable;
 
+pub use command::{CommandConfig, Invocation};
 pub use compared::Compared;
 pub use datasets::DatasetConfig;
 use entry::{Entry, Fields};
 use keys::{Read, Section};
 pub use keys::{is_cosmetic, is_recorded};
+pub use layout::COMMAND_LOG;
+use layout::Layout;
 pub use published::{Claim, GalleryFigure, Prose};
 pub use source::Source;
 use source::{ConfigError, Problems};
@@ -57,6 +63,8 @@ pub struct Config {
     pub stages: Vec<StageConfig>,
     pub claims: Vec<Claim>,
     pub prose: Prose,
+    /// The positions of all stages, each after those that it needs.
+    order: Vec<usize>,
 }
 
 /// The top-level keys.
@@ -115,13 +123,24 @@ impl Config {
                 shared.insert(entry.key.to_owned(), entry.canonical());
             }
         }
-        let tables = named_tables(top, "datasets", problems);
+        let stage_tables = named_tables(top, "stages", problems);
+        let is_command = |table: &Entry| table.value.get("run").is_some();
+        let needs_data = stage_tables.is_empty() || !stage_tables.iter().all(is_command);
+        let tables = match needs_data || top.place.has("datasets") {
+            true => named_tables(top, "datasets", problems),
+            false => Vec::new(),
+        };
         let read_dataset =
             |table: &Entry| Some((table.key.to_owned(), DatasetConfig::read(table, problems)?));
         let datasets = tables.iter().filter_map(read_dataset).collect();
-        let tables = named_tables(top, "stages", problems);
-        let stages =
-            stages::Reader { tables: &tables, datasets: &datasets, shared: &shared }.read(problems);
+        let (tables, layout) = (stage_tables, Layout::new(Path::new(&source.file)));
+        let reader = stages::Reader {
+            tables: &tables,
+            datasets: &datasets,
+            shared: &shared,
+            layout: &layout,
+        };
+        let stages = reader.read(problems);
 
         let names: Vec<_> = tables.iter().map(|table| table.key).collect();
         let claims = top.get("claims").map(Entry::items).unwrap_or_default();
@@ -130,7 +149,7 @@ impl Config {
         let prose = top.get("prose").and_then(|table| published::prose(table, &names, problems));
         let title =
             top.get("title").and_then(|entry| problems.keep(entry.text())).map(str::to_owned);
-        Self {
+        let mut config = Self {
             source: source.clone(),
             title,
             options,
@@ -138,7 +157,13 @@ impl Config {
             stages,
             claims,
             prose: prose.unwrap_or_default(),
+            order: Vec::new(),
+        };
+        // A stage with a fault is missing, which would shift the positions of the others.
+        if problems.0.is_empty() {
+            config.link(&layout, problems);
         }
+        config
     }
 
     /// The stage at `index`, then the one that it builds on, and so on.
@@ -146,23 +171,25 @@ impl Config {
         lineage(index, |index| self.stages[index].parent)
     }
 
-    /// All stages that must have run before this one: its ancestors, or those that it compares.
+    /// The stages that this one takes something from: those that it needs, and their ancestors.
     pub fn upstream(&self, stage: &StageConfig) -> BTreeSet<usize> {
-        stage.sources().flat_map(|index| self.lineage(index)).collect()
+        stage.needs().into_iter().flat_map(|index| self.lineage(index)).collect()
     }
 
     /// The positions of all stages, each after those that it builds on.
-    pub fn parents_first(&self) -> Vec<usize> {
-        let mut order: Vec<_> = (0..self.stages.len()).collect();
-        order.sort_by_cached_key(|&index| self.upstream(&self.stages[index]).len());
-        order
+    pub fn parents_first(&self) -> &[usize] {
+        &self.order
     }
 
     /// The `chosen` stages and all that they build on, parents first.
     pub fn with_ancestors(&self, chosen: &[usize]) -> Vec<usize> {
         let mut needed: BTreeSet<_> = chosen.iter().copied().collect();
-        needed.extend(chosen.iter().flat_map(|&index| self.upstream(&self.stages[index])));
-        self.parents_first().into_iter().filter(|index| needed.contains(index)).collect()
+        for &index in self.order.iter().rev() {
+            if needed.contains(&index) {
+                needed.extend(self.stages[index].needs());
+            }
+        }
+        self.order.iter().copied().filter(|index| needed.contains(index)).collect()
     }
 
     pub fn stage_names(&self) -> impl Iterator<Item = &str> {
@@ -179,14 +206,19 @@ impl Config {
         })
     }
 
-    /// The data set of each of a stage's variants, or of each fit that it compares.
+    /// A stage's variants, or the fits that it compares.
+    pub fn fits_of<'a>(&'a self, stage: &'a StageConfig) -> impl Iterator<Item = &'a Variant> {
+        let compared =
+            stage.compared.iter().map(|fit| &self.stages[fit.stage].variants[fit.variant]);
+        stage.variants.iter().chain(compared)
+    }
+
+    /// The data set of each of those.
     pub fn datasets_of<'a>(
         &'a self,
         stage: &'a StageConfig,
     ) -> impl Iterator<Item = &'a DatasetConfig> {
-        let compared =
-            stage.compared.iter().map(|fit| &self.stages[fit.stage].variants[fit.variant]);
-        stage.variants.iter().chain(compared).map(|variant| &self.datasets[&variant.dataset])
+        self.fits_of(stage).map(|variant| &self.datasets[&variant.dataset])
     }
 }
 

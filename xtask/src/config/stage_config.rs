@@ -6,7 +6,7 @@ use ridgebook_experiments::settings::Stage;
 
 use super::edit::Edit;
 use super::source::Place;
-use super::{Compared, DatasetConfig, Settings, Task, Variant};
+use super::{CommandConfig, Compared, DatasetConfig, Settings, Task, Variant};
 
 #[derive(Debug, Clone)]
 pub struct StageConfig {
@@ -16,7 +16,11 @@ pub struct StageConfig {
     pub parent: Option<usize>,
     /// The fits that `stages` names.
     pub compared: Vec<Compared>,
-    /// One, unless `kernel` or `dataset` is a list. A `compare` stage has none.
+    pub command: Option<CommandConfig>,
+    /// The positions of the stages that write the files that it reads.
+    pub makers: BTreeSet<usize>,
+    /// One, unless `kernel` or `dataset` is a list. A `compare` stage has none, and a command has
+    /// one only for its predictions.
     pub variants: Vec<Variant>,
     /// All that bears on the results: this stage's, its ancestors', its data's and the study's.
     pub settings: Settings,
@@ -27,6 +31,28 @@ pub struct StageConfig {
 }
 
 impl StageConfig {
+    /// A stage that has `settings` and nothing else yet.
+    pub(super) fn new(name: &str, task: Task, place: &Place, settings: Settings) -> Self {
+        Self {
+            name: name.to_owned(),
+            task,
+            parent: None,
+            compared: Vec::new(),
+            command: None,
+            makers: BTreeSet::new(),
+            variants: Vec::new(),
+            own_settings: settings.clone(),
+            settings,
+            place: place.clone(),
+            edits: Vec::new(),
+        }
+    }
+
+    /// The positions of the stages whose results or files it takes.
+    pub fn needs(&self) -> BTreeSet<usize> {
+        self.sources().chain(self.makers.iter().copied()).collect()
+    }
+
     /// The positions of the stages whose results it takes.
     pub fn sources(&self) -> impl Iterator<Item = usize> {
         let compared: BTreeSet<_> = self.compared.iter().map(|fit| fit.stage).collect();

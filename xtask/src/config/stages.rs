@@ -9,11 +9,12 @@ use ridgebook_experiments::stages::Kind;
 use super::compared;
 use super::entry::{Checked, Entry, Fields};
 use super::keys::Section;
+use super::layout::Layout;
 use super::source::Problems;
 use super::stage_config::{StageConfig, prefixed};
 use super::variants::{self, Variant};
 use super::written::{Written, written};
-use super::{DatasetConfig, Settings, Task};
+use super::{CommandConfig, DatasetConfig, Settings, Task};
 
 /// Reads stages, each after the one that it builds on.
 pub(super) struct Reader<'a> {
@@ -21,12 +22,13 @@ pub(super) struct Reader<'a> {
     pub datasets: &'a BTreeMap<String, DatasetConfig>,
     /// The top-level settings.
     pub shared: &'a Settings,
+    pub layout: &'a Layout,
 }
 
 /// A stage as far as its config tells: it lacks the values that its ancestors will select.
 struct PartialStage {
     config: StageConfig,
-    /// Absent for a comparison.
+    /// Absent for a comparison or a command.
     stage: Option<Stage>,
     /// Its own settings and its ancestors', each as `STAGE.KEY`, for the stages that build on it.
     lineage_settings: Settings,
@@ -70,6 +72,7 @@ impl<'a> Reader<'a> {
             let parent = parents[index].and_then(|at| Some((at, partials[at].as_ref()?)));
             partials[index] = match task {
                 Some(Task::Compare) => self.comparison(name, fields, &partials, problems),
+                Some(Task::Command) => self.command(name, fields, problems),
                 _ => self.partial(name, fields, (task, written), parent, problems),
             };
         }
@@ -105,15 +108,31 @@ impl<'a> Reader<'a> {
             settings.extend(prefixed(&config.name, &own));
         }
         let config = StageConfig {
-            name: name.to_owned(),
-            task: Task::Compare,
-            parent: None,
             compared,
-            variants: Vec::new(),
-            own_settings: settings.clone(),
-            settings,
-            place: fields.place.clone(),
-            edits: Vec::new(),
+            ..StageConfig::new(name, Task::Compare, &fields.place, settings)
+        };
+        Some(PartialStage { config, stage: None, lineage_settings: Settings::new() })
+    }
+
+    fn command(
+        &self,
+        name: &str,
+        fields: &Fields,
+        problems: &mut Problems,
+    ) -> Option<PartialStage> {
+        let command = CommandConfig::of_fields(fields, self.datasets, self.layout, problems)?;
+        let own = fields.entries.iter().filter(|entry| !matches!(entry.key, "threads" | "memory"));
+        let mut settings: Settings =
+            own.map(|entry| (entry.key.to_owned(), entry.canonical())).collect();
+        // The rest of the study bears on it only through the splits.
+        for dataset in command.splits.keys() {
+            settings.extend(prefixed(dataset, &self.datasets[dataset].settings));
+            settings.extend(self.shared.get("seed").map(|seed| ("seed".to_owned(), seed.clone())));
+        }
+        let config = StageConfig {
+            variants: command.predictions.iter().map(|(_, dataset)| Variant::on(dataset)).collect(),
+            command: Some(command),
+            ..StageConfig::new(name, Task::Command, &fields.place, settings)
         };
         Some(PartialStage { config, stage: None, lineage_settings: Settings::new() })
     }
@@ -141,15 +160,10 @@ impl<'a> Reader<'a> {
         };
         let kind = if let Task::Fit(kind) = task { kind } else { base.kind };
         let mut config = StageConfig {
-            name: name.to_owned(),
-            task,
             parent: parent.map(|(index, _)| index),
-            compared: Vec::new(),
-            own_settings: Settings::new(),
             variants,
-            settings: self.shared.clone(),
-            place: fields.place.clone(),
             edits: written.iter().map(|written| written.edit.clone()).collect(),
+            ..StageConfig::new(name, task, &fields.place, self.shared.clone())
         };
         let stages: Vec<_> =
             config.variants.iter().map(|variant| config.over(base.clone(), variant)).collect();

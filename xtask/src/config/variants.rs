@@ -21,6 +21,14 @@ pub struct Variant {
     pub split_with: Vec<String>,
 }
 
+impl Variant {
+    /// The only one of a stage that names no kernel.
+    pub fn on(dataset: &str) -> Self {
+        let dataset = dataset.to_owned();
+        Self { name: None, split_with: vec![dataset.clone()], dataset, kernel: None }
+    }
+}
+
 pub(super) fn read(
     fields: &Fields,
     task: Option<Task>,
@@ -91,7 +99,7 @@ fn unfit_as_model(stage: &StageConfig, task: Option<Task>) -> Option<&'static st
         _ if stage.variants.len() > 1 => {
             Some("compares variants, so it has no one model to build on")
         }
-        Task::LearningCurve | Task::Compare => Some("has no model of its own"),
+        Task::LearningCurve | Task::Compare | Task::Command => Some("has no model of its own"),
         Task::Fit(_) if task == Some(Task::LearningCurve) => None,
         Task::Fit(Kind::Fit) => Some("is a `fit`, whose model has no one kernel to build on"),
         Task::Fit(kind) => (!has_kernel(kind)).then_some("fits no kernel to build on"),

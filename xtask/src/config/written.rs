@@ -38,6 +38,7 @@ pub fn written<'a>(
         if let Some(task) = task.filter(|task| !task.takes(key)) {
             let others = Task::all().filter(|task| task.takes(key)).map(Task::name);
             let advice = match task {
+                _ if key.name == "memory" => "; the study's own belongs at the top of the file",
                 Task::Fit(Kind::Fit) => {
                     "; `fit` learns its own model, so remove this line or change `kind`"
                 }

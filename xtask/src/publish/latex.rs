@@ -8,6 +8,7 @@ use super::Records;
 use super::claims::as_real;
 use super::scores::{self, ScoreCell, ScoreTable};
 use crate::names;
+use crate::results::is_large;
 use crate::snapshot::Cell;
 use crate::study::Study;
 
@@ -16,13 +17,15 @@ const PREAMBLE: &str = include_str!("preamble.tex");
 
 pub fn macros(study: &Study, records: &Records) -> String {
     let mut text = PREAMBLE.replace('\r', "");
+    let is_large = is_large(records.iter().flatten().map(|record| &record.results));
     for (stage, record) in study.config.stage_names().zip(records) {
         let Some(record) = record else { continue };
         let (numbers, mut exact) = (&record.results.numbers, HashMap::new());
         numbers.leaves().into_iter().for_each(|(path, value)| note_exact(path, value, &mut exact));
         let mut entries = record.snapshot().listing.entries();
         // The lists of hundreds of variants would exhaust TeX's memory.
-        entries.retain(|(name, _)| !(record.results.has_many_variants() && name.contains('[')));
+        let are_many = is_large || record.results.has_many_variants();
+        entries.retain(|(name, _)| !(are_many && name.contains('[')));
         for (name, cell) in entries {
             let (key, shown) = (key(&names::join(stage, &name)), typeset(&cell));
             let exact = exact.get(&name).copied().or(cell.real().map(|real| real.value));

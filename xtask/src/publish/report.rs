@@ -9,8 +9,8 @@ use ridgebook_render::{Figure, Provenance, Report, ReportStage};
 
 use super::{claims, latex, overview};
 use crate::cache::{Cache, State, in_words};
-use crate::config::StageConfig;
 use crate::job::Job;
+use crate::results::{SHOWN_STAGES, is_large};
 use crate::run::{ReportPart, parts_file};
 use crate::snapshot::{Standing, Store};
 use crate::storage::{Digest, atomic, digest};
@@ -19,6 +19,7 @@ use crate::study::{DEFAULT_CONFIG, Study};
 const REPORT: &str = "report.html";
 const MACROS: &str = "results.tex";
 const OVERVIEW: &str = "results.csv";
+pub const FILES: [&str; 3] = [REPORT, MACROS, OVERVIEW];
 
 /// A hash of all that goes into the files, and a hash of each.
 type Receipt = (Digest, BTreeMap<String, Digest>);
@@ -63,8 +64,11 @@ pub fn write(
             && files.iter().all(|(name, digest)| cache.check_output(name, digest).is_none())
     });
     if !is_current {
-        let stages = (study.config.stages.iter().zip(states.iter().zip(unaccepted)))
-            .flat_map(|(stage, (state, unaccepted))| sections(study, stage, state, unaccepted));
+        let is_large = is_large(records.iter().flatten().map(|record| &record.results));
+        let stages =
+            (states.iter().zip(unaccepted).enumerate()).flat_map(|(index, (state, unaccepted))| {
+                sections(study, index, state, unaccepted, is_large)
+            });
         let page = ridgebook_render::report(&Report {
             title,
             stages: stages.collect(),
@@ -85,18 +89,34 @@ pub fn write(
     Ok(study.out.join(REPORT))
 }
 
-/// A stale stage shows what is left of its last run.
+/// A stale stage shows what is left of its last run. In a study that `is_large`, variants get no
+/// sections, and the later stages only their headlines.
 fn sections(
     study: &Study,
-    stage: &StageConfig,
+    index: usize,
     state: &State,
     unaccepted: bool,
+    is_large: bool,
 ) -> Vec<ReportStage> {
+    let stage = &study.config.stages[index];
     let (file, stage) = (study.out.join(parts_file(Job::of_stage(stage))), stage.name.as_str());
     let stored = state.record.as_ref().and_then(|_| fs::read(file).ok());
     let parts = stored.and_then(|json| serde_json::from_slice(&json).ok());
-    let parts = parts
+    let mut parts: Vec<ReportPart> = parts
         .unwrap_or_else(|| vec![ReportPart { name: stage.to_owned(), ..ReportPart::default() }]);
+    if is_large {
+        parts.truncate(1);
+    }
+    if is_large && index >= SHOWN_STAGES {
+        parts = parts
+            .into_iter()
+            .map(|ReportPart { name, section, .. }| ReportPart {
+                name,
+                section: section.abridged(),
+                ..ReportPart::default()
+            })
+            .collect();
+    }
     let figure = |file: String| {
         Some(Figure { bytes: fs::read(study.out.join(stage).join(&file)).ok()?, file })
     };

@@ -112,7 +112,10 @@ fn in_words(key: &str) -> String {
         "r2" => "R²".to_owned(),
         "rmse" | "mae" | "auc" => key.to_uppercase(),
         "brier" => "Brier score".to_owned(),
-        _ => key[..1].to_uppercase() + &key[1..].replace('_', " "),
+        _ => {
+            let (first, rest) = key.split_at(key.ceil_char_boundary(1));
+            first.to_uppercase() + &rest.replace('_', " ")
+        }
     }
 }
 

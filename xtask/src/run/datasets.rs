@@ -47,6 +47,7 @@ struct Slot {
     users: AtomicUsize,
     split: Once<OwnSplit>,
     split_written: Once<()>,
+    extent: OnceLock<Option<(u64, u64)>>,
 }
 
 impl<'a> Datasets<'a> {
@@ -58,8 +59,8 @@ impl<'a> Datasets<'a> {
         let size =
             |(_, path)| study.folder.join::<&Path>(path).metadata().map_or(0, |file| file.len());
         let are_large = 64 * files.map(size).sum::<u64>() > study.config.options.memory;
-        for variant in planned.iter().flat_map(|&index| &study.config.stages[index].variants) {
-            slots[variant.dataset.as_str()].users.fetch_add(1, Relaxed);
+        for name in planned.iter().flat_map(|&index| used_by(&study.config.stages[index])) {
+            slots[name.as_str()].users.fetch_add(1, Relaxed);
         }
         Self { study, cache, slots, loaded: Mutex::default(), are_large }
     }
@@ -89,12 +90,24 @@ impl<'a> Datasets<'a> {
 
     /// Like [`of`](Self::of), and writes `NAME.split.csv`.
     pub fn with_split_written(&self, variant: &Variant) -> Result<Arc<Loaded>> {
+        self.write_split(variant)?;
+        self.of(variant)
+    }
+
+    /// Writes `NAME.split.csv` for a command to read.
+    pub fn write_own_split(&self, name: &str) -> Result<()> {
+        self.write_split(&Variant::on(name))
+    }
+
+    fn write_split(&self, variant: &Variant) -> Result<()> {
         let name = &variant.dataset;
         let write = || {
             let Some(cache) = self.cache else { return Ok(()) };
-            let mut all = self.study.config.stages.iter().flat_map(|stage| &stage.variants);
             // The data set's own split is the one to write, if any stage uses that.
-            let is_used_alone = all.any(|other| other.split_with == [name.as_str()]);
+            let is_used_alone = self.study.config.stages.iter().any(|stage| {
+                stage.variants.iter().any(|other| other.split_with == [name.as_str()])
+                    || stage.command.iter().any(|command| command.splits.contains_key(name))
+            });
             let data = &if is_used_alone { self.get(name, name) } else { self.of(variant) }?.data;
             // Room for the longest rows, so that the table is never copied as it grows.
             let rows = data.train.len() + data.test.as_ref().map_or(0, Rows::len);
@@ -104,8 +117,16 @@ impl<'a> Datasets<'a> {
             let owner = format!("{name}.split");
             cache.output_set(&owner).replace(&[(format!("{owner}.csv"), table)])
         };
-        once(&self.slots[name.as_str()].split_written, write)?;
-        self.of(variant)
+        once(&self.slots[name.as_str()].split_written, write).copied()
+    }
+
+    /// A data set's training rows and its bytes, unless it cannot be read. Its data is not kept.
+    pub fn extent(&self, name: &str) -> Option<(u64, u64)> {
+        *self.slots[name].extent.get_or_init(|| {
+            let dataset = &self.study.config.datasets[name];
+            let data = &self.load(dataset, &dataset.spec).ok()?.data;
+            Some((data.train.len() as u64, data.bytes()))
+        })
     }
 
     /// A variant's folds. Only those of the user's own column take reading the data.
@@ -121,7 +142,7 @@ impl<'a> Datasets<'a> {
 
     /// Frees the data that no later stage needs. Call it for each planned stage, run or not.
     pub fn release(&self, stage: &StageConfig) {
-        for Variant { dataset, .. } in &stage.variants {
+        for dataset in used_by(stage) {
             if self.slots[dataset.as_str()].users.fetch_sub(1, Relaxed) == 1 {
                 self.loaded().retain(|(name, _), _| name != dataset);
             }
@@ -188,11 +209,17 @@ impl<'a> Datasets<'a> {
         })?;
         // Results filed under the hash of other contents would later pass for current.
         for (path, before) in hashed {
-            let unchanged = digest_of_file(&folder.join(path)).ok().as_ref() == before;
+            let unchanged = digest_of_file(&folder.join(path)).ok() == before;
             ensure!(unchanged, "{} changed while the study ran; run it again", path.display());
         }
         Ok(Arc::new(Loaded { rows: row_digests(&data), data }))
     }
+}
+
+/// The data set of each of a stage's variants, and those whose splits it reads.
+fn used_by(stage: &StageConfig) -> impl Iterator<Item = &String> {
+    let splits = stage.command.iter().flat_map(|command| command.splits.keys());
+    stage.variants.iter().map(|variant| &variant.dataset).chain(splits)
 }
 
 fn once<T>(value: &Once<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {

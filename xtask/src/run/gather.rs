@@ -5,6 +5,7 @@ use std::fs;
 use anyhow::{Context as _, Result};
 use ridgebook_experiments::Progress;
 use ridgebook_experiments::comparison::{self, Contender, Ranking, rank};
+use ridgebook_experiments::overall::Overall;
 use ridgebook_render::{draw_comparison, draw_variants};
 
 use super::StageRun;
@@ -29,11 +30,12 @@ impl StageRun<'_> {
             let (own, fit) = (Job::of_variant(self.config, variant), &record.results.fits[0]);
             let (name, approximate) = (variant.name.clone().unwrap_or_default(), fit.approximate);
             contenders.extend(self.unseen(own)?.map(|unseen| Contender {
-                name,
+                name: name.clone(),
                 unseen,
                 approximate,
             }));
             shown.push(comparison::Variant {
+                name,
                 dataset: variant.dataset.clone(),
                 kernel: variant.kernel.map(|kernel| kernel.name().to_owned()),
                 headlines: fit.headlines.clone(),
@@ -48,9 +50,15 @@ impl StageRun<'_> {
         let kept = records.iter().flat_map(|record| record.outputs.clone()).collect();
         let mut results = Results::of_variants(records.into_iter().map(|record| record.results));
         results.numbers.0.extend(comparison::numbers(&contenders, &rankings).0);
-        results.notes = verdicts(&rankings);
+        let overall = Overall::of(&shown, &rankings);
+        results.numbers.0.extend(overall.iter().flat_map(|overall| overall.numbers().0));
+        results.notes = Vec::from_iter(overall.as_ref().map(Overall::verdict));
+        if overall.is_none() || rankings.len() <= VERDICTS {
+            results.notes.extend(verdicts(&rankings));
+        }
 
-        let drawn = draw_variants(&shown, &rankings, self.runner.draws_figures())?;
+        let drawn =
+            draw_variants(&shown, &rankings, overall.as_ref(), self.runner.draws_figures())?;
         let mut files = outputs::of_section(job, drawn, "", parts)?;
         files.push(outputs::numbers(job, &results)?);
         self.keep(job, results, Products { files, kept })

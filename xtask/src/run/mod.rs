@@ -1,8 +1,10 @@
 //! Computes stages, job by job. With a cache it keeps each job's results, and reuses them.
 
 mod budget;
+mod command;
 mod curve;
 mod datasets;
+mod demand;
 mod fit;
 mod gather;
 mod outputs;
@@ -115,7 +117,7 @@ pub fn recompute(
     let runner = Runner::new(study, &planned, engine, None);
     let ended = runner.each(&planned, |stage, upstream: &BTreeMap<_, &Result<Results>>| {
         let results = upstream.iter().map(|(&index, ended)| (index, ended.as_ref().ok()));
-        let run = StageRun::new(&runner, stage, results, Store(&study.snapshots).pins(stage))?;
+        let run = StageRun::new(&runner, stage, results, Store(&study.snapshots).pins(stage));
         Ok(run.stage("to verify it")?.results)
     });
     let wanted = |(index, ended): (usize, Option<Result<Results>>)| {

@@ -50,7 +50,7 @@ mod tests {
             let parent = upstream.values().next();
             parent.map_or(stage.name.clone(), |parent| format!("{} of {parent}", stage.name))
         };
-        let results = side_by_side(&config, &config.parents_first(), &Workers::new(2), job);
+        let results = side_by_side(&config, config.parents_first(), &Workers::new(2), job);
         assert_eq!(results.into_iter().flatten().collect::<Vec<_>>(), ["child of b", "a", "b"]);
     }
 }

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::PoisonError;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use anyhow::{Context as _, Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use ridgebook_experiments::settings::Stage;
 use ridgebook_experiments::{Progress, StageError, Unseen};
 use serde::Serialize;
@@ -38,28 +38,39 @@ impl<'a> StageRun<'a> {
         config: &'a StageConfig,
         upstream: impl Iterator<Item = (usize, Option<&'a Results>)>,
         pins: Pins,
-    ) -> Result<Self> {
+    ) -> Self {
         let upstream: BTreeMap<_, _> =
             upstream.filter_map(|(at, done)| Some((at, done?))).collect();
-        let mut built_on = BuiltOn::new();
-        for index in config.sources() {
-            let name = &runner.study.config.stages[index].name;
-            let failed = || format!("{} builds on {name}, which failed", config.name);
-            let results = upstream.get(&index).with_context(failed)?;
-            built_on.entry(name.clone()).or_insert_with(|| results.fingerprint());
+        let fingerprint = |index: usize| {
+            Some((
+                runner.study.config.stages[index].name.clone(),
+                upstream.get(&index)?.fingerprint(),
+            ))
+        };
+        let built_on = config.sources().filter_map(fingerprint).collect();
+        Self { runner, config, upstream, pins, built_on, reuses: true }
+    }
+
+    /// Fails unless every stage that the job needs has its results.
+    pub(super) fn check_needs(&self, job: Job) -> Result<()> {
+        let config = &self.runner.study.config;
+        match job.needs(config).into_iter().find(|index| !self.upstream.contains_key(index)) {
+            Some(index) => bail!("{job} builds on {}, which failed", config.stages[index].name),
+            None => Ok(()),
         }
-        Ok(Self { runner, config, upstream, pins, built_on, reuses: true })
     }
 
     /// Runs the stage, and says `why`.
     pub fn stage(&self, why: &str) -> Result<Record> {
-        let (job, progress) =
-            (Job::of_stage(self.config), self.runner.display.start(&self.config.name, why));
-        self.guarded(|| match (self.config.task, job.variant) {
-            (Task::Fit(_), Some(_)) => self.fit(job, &progress),
-            (Task::Fit(_), None) => self.gather(&progress),
+        let job = Job::of_stage(self.config);
+        self.check_needs(job)?;
+        let progress = self.runner.display.start(&self.config.name, why);
+        self.guarded(|| match (self.config.task, &self.config.command) {
+            (_, Some(command)) => self.command(command, &progress),
+            (Task::Fit(_), _) if job.variant.is_some() => self.fit(job, &progress),
+            (Task::Fit(_), _) => self.gather(&progress),
             (Task::LearningCurve, _) => self.learning_curve(&progress),
-            (Task::Compare, _) => self.compare(),
+            _ => self.compare(),
         })
     }
 

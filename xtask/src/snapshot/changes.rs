@@ -1,8 +1,8 @@
 //! What differs between two snapshots of a stage.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::{Cell, DATA_KEYS, Snapshot};
+use super::{Cell, DATA_KEYS, INPUT, Snapshot};
 use crate::config::Settings;
 use crate::names;
 use crate::storage::Digest;
@@ -51,8 +51,8 @@ impl Changes {
         }
         let gone = before.iter().filter(|(name, _)| unpaired.contains_key(name));
         all.extend(gone.map(|(name, cell)| Change::new(name, Some(cell), None)));
-        let is_headline =
-            |change: &Change| new.listing.headlines().iter().any(|(name, _)| *name == change.name);
+        let headlines: HashSet<_> = new.listing.headlines().iter().map(|(name, _)| name).collect();
+        let is_headline = |change: &Change| headlines.contains(&change.name);
         let (headlines, others) = all.into_iter().partition(is_headline);
         Self {
             settings: SettingChange::between(&old.settings, &new.settings),
@@ -93,6 +93,10 @@ impl Changes {
 impl SettingChange {
     pub fn is_of_rows(&self) -> bool {
         DATA_KEYS.contains(&self.key.as_str())
+    }
+
+    pub fn is_of_an_input(&self) -> bool {
+        self.key.starts_with(INPUT)
     }
 
     pub fn between(old: &Settings, new: &Settings) -> Vec<Self> {

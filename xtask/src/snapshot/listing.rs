@@ -63,6 +63,12 @@ impl Listing {
         entries
     }
 
+    /// The values whose names start with `prefix`.
+    pub fn within(&self, prefix: &str) -> Self {
+        let entries = self.entries().into_iter().filter(|(name, _)| name.starts_with(prefix));
+        Self(vec![Paragraph::Lines(entries.collect())])
+    }
+
     /// Adds one line of a snapshot's text.
     pub fn read_line(&mut self, line: &str) -> Result<(), String> {
         let words = words(line);

@@ -31,6 +31,8 @@ pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
 const FIRST_RELEASE: &str = "0.1.0";
 /// Among the settings, these hold the hashes of the rows.
 const DATA_KEYS: [&str; 2] = ["training data", "test data"];
+/// Before the path of a command's input, whose hash follows.
+const INPUT: &str = "input ";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Snapshot {
@@ -52,8 +54,13 @@ impl Snapshot {
             .collect();
         let RowDigests { train, test } =
             RowDigests::of_all(results.fits.iter().map(|fit| &fit.rows));
-        let noted = DATA_KEYS.into_iter().zip([Some(train), test]);
+        let noted = DATA_KEYS.into_iter().zip([Some(train).filter(|rows| !rows.is_empty()), test]);
         settings.extend(noted.filter_map(|(key, digests)| Some((key.to_owned(), digests?))));
+        settings.extend(results.inputs.iter().map(|(path, digest)| {
+            // An escaped path can neither end the line nor be taken for its value.
+            let path = path.escape_debug().to_string().replace('=', r"\=");
+            (format!("{INPUT}{path}"), digest[..pins::HEX_DIGITS].to_owned())
+        }));
         let listing = Listing::new(&results.numbers, &results.headline_paths());
         let lessons = lessons::file_of(&results.pins).map(|(name, _)| name);
         Self { listing, pins: results.pins.clone(), lessons, settings, release: RELEASE.to_owned() }
@@ -69,6 +76,19 @@ impl Snapshot {
             own.map(|(key, value)| (key.clone(), with_short_numbers(value))).collect()
         };
         if on_lambda(&self.settings) == on_lambda(settings) { self.pins } else { Pins::new() }
+    }
+
+    /// The numbers whose names start with `prefix`, to hold against those of a variant by itself.
+    pub fn of_variant(mut self, prefix: &str, variant: &Self) -> Self {
+        self.listing = self.listing.within(prefix);
+        // The hashes of all variants' rows stand in one line.
+        for key in DATA_KEYS {
+            let noted = self.settings.remove(key).unwrap_or_default();
+            let own = variant.settings.get(key).filter(|own| noted.contains(*own));
+            let kept = own.cloned().or(Some(noted).filter(|_| variant.settings.contains_key(key)));
+            self.settings.extend(kept.map(|digests| (key.to_owned(), digests)));
+        }
+        self
     }
 
     /// The hashes of the training and the test rows.
@@ -97,9 +117,21 @@ impl Snapshot {
         Self::from_insta(&file)
     }
 
+    /// All but the numbers. Each job needs its pins, and a stage may have a million numbers.
+    fn notes_from_file(path: &Path) -> Result<Self, Unreadable> {
+        let text = std::fs::read_to_string(path)
+            .map_err(|error| Unreadable::Damaged(error.to_string()))?;
+        let description = text.lines().find_map(|line| line.strip_prefix("description: "));
+        FORMAT.check(description.unwrap_or_default().trim().trim_matches(['"', '\'']))?;
+        Self::from_lines(text.lines().filter(|line| line.trim_start().starts_with(['@', '#'])))
+    }
+
     fn from_insta(file: &insta::Snapshot) -> Result<Self, Unreadable> {
         FORMAT.check(file.metadata().description().unwrap_or_default())?;
-        let text = file.as_text().map(ToString::to_string).unwrap_or_default();
+        Self::from_lines(file.as_text().map(ToString::to_string).unwrap_or_default().lines())
+    }
+
+    fn from_lines<'a>(mut lines: impl Iterator<Item = &'a str>) -> Result<Self, Unreadable> {
         let mut snapshot = Self {
             listing: Listing::empty(),
             pins: Pins::new(),
@@ -107,9 +139,7 @@ impl Snapshot {
             settings: Settings::new(),
             release: FIRST_RELEASE.to_owned(),
         };
-        text.lines()
-            .try_for_each(|line| snapshot.read_line(line.trim()))
-            .map_err(Unreadable::Damaged)?;
+        lines.try_for_each(|line| snapshot.read_line(line.trim())).map_err(Unreadable::Damaged)?;
         Ok(snapshot)
     }
 

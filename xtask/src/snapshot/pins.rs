@@ -13,7 +13,7 @@ use ridgebook_experiments::stages::Kind;
 use crate::results::RowDigests;
 use crate::storage::Digest;
 
-const HEX_DIGITS: usize = 12;
+pub(super) const HEX_DIGITS: usize = 12;
 
 /// Each by the key of the search that found it.
 pub type Pins = BTreeMap<Digest, Pin>;

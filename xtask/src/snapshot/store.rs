@@ -29,6 +29,12 @@ pub enum Standing {
     Unreadable(String),
 }
 
+impl Standing {
+    pub fn of(changes: Changes) -> Self {
+        if changes.is_empty() { Self::Matches } else { Self::Changed(changes) }
+    }
+}
+
 impl<'s> Store<'s> {
     fn lessons<'a>(self, stage: &'a str) -> Lessons<'a>
     where
@@ -51,9 +57,22 @@ impl<'s> Store<'s> {
     }
 
     pub fn read(self, stage: &str) -> Option<Result<Snapshot, Unreadable>> {
+        self.read_by(stage, Snapshot::from_file)
+    }
+
+    /// A snapshot without its numbers, if that much can be read.
+    pub fn notes(self, stage: &str) -> Option<Snapshot> {
+        self.read_by(stage, Snapshot::notes_from_file)?.ok()
+    }
+
+    fn read_by(
+        self,
+        stage: &str,
+        read: fn(&Path) -> Result<Snapshot, Unreadable>,
+    ) -> Option<Result<Snapshot, Unreadable>> {
         let path = self.path(stage);
         path.exists().then(|| {
-            let mut snapshot = Snapshot::from_file(&path)?;
+            let mut snapshot = read(&path)?;
             if let Some(name) = &snapshot.lessons {
                 snapshot.pins.extend(self.lessons(stage).read(name)?);
             }
@@ -62,15 +81,15 @@ impl<'s> Store<'s> {
     }
 
     pub fn pins(self, stage: &StageConfig) -> Pins {
-        let snapshot = self.read(&stage.name).and_then(Result::ok);
-        snapshot.map(|snapshot| snapshot.pins_under(&stage.settings)).unwrap_or_default()
+        self.notes(&stage.name)
+            .map(|snapshot| snapshot.pins_under(&stage.settings))
+            .unwrap_or_default()
     }
 
     pub fn compare(self, stage: &str, new: &Snapshot) -> Standing {
         match self.read(stage).map(|old| Ok(Changes::between(&old?, new))) {
             None => Standing::Missing,
-            Some(Ok(changes)) if changes.is_empty() => Standing::Matches,
-            Some(Ok(changes)) => Standing::Changed(changes),
+            Some(Ok(changes)) => Standing::of(changes),
             Some(Err(fault)) => Standing::Unreadable(self.explain(stage, &fault)),
         }
     }

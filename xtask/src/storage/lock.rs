@@ -10,7 +10,7 @@ use super::lease::{self, Lease};
 use super::{create_folder, if_present};
 use crate::terminal::tell;
 
-const FILE: &str = "lock";
+pub const FILE: &str = "lock";
 
 /// Held until it is dropped.
 pub struct Lock {

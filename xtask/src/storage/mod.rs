@@ -1,6 +1,7 @@
 //! Writing files so that a kill, a full disk or a second run loses nothing.
 
 pub mod atomic;
+pub mod contents;
 mod lease;
 pub mod lock;
 pub mod output_set;

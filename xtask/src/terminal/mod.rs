@@ -48,6 +48,14 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// The start of a `text` that has more than so many characters.
+pub fn shortened(text: &str, longest: usize) -> String {
+    match text.char_indices().nth(longest) {
+        Some((cut, _)) => format!("{}…", &text[..cut]),
+        None => text.to_owned(),
+    }
+}
+
 /// `text` as one word of a shell command.
 pub fn shell_word(text: &str) -> String {
     if text.chars().all(|c| c.is_alphanumeric() || "_-./=".contains(c)) {

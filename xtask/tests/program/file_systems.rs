@@ -39,6 +39,22 @@ fn without_locks_a_run_works_and_runs_at_once_end_as_one_would() {
 }
 
 #[test]
+fn without_locks_jobs_at_once_start_each_command_once_and_end_as_one_run_would() {
+    let (project, alone) = (crate::workflow::study(), crate::workflow::study().accepted());
+    let library = failing(&project, &["flock"], "ENOSYS");
+    let run = |words: &str| Run::of(project.command(words).env("LD_PRELOAD", &library)).exits(0);
+    let jobs = run("jobs").out;
+    thread::scope(|scope| {
+        for job in jobs.lines().chain(jobs.lines()) {
+            scope.spawn(move || run(&format!("run {job}")));
+        }
+    });
+    assert_eq!(project.read("started"), "prep\n");
+    run("reproduce --accept").ran(&[]);
+    assert_eq!(project.files("snapshots"), alone.files("snapshots"));
+}
+
+#[test]
 fn a_quota_error_that_only_a_sync_shows_replaces_nothing() {
     let project = Project::new().accepted();
     let library = failing(&project, &["fsync", "fdatasync"], "EDQUOT");

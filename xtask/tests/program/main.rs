@@ -3,6 +3,8 @@
 
 mod cache;
 mod claims;
+mod command_results;
+mod commands;
 mod config;
 mod diff;
 mod evidence;
@@ -13,7 +15,10 @@ mod file_systems;
 mod folds;
 mod init;
 #[cfg(target_os = "linux")]
+mod interrupts;
+#[cfg(target_os = "linux")]
 mod jobs;
+mod large_studies;
 mod lessons;
 mod memory;
 mod packaging;
@@ -30,3 +35,4 @@ mod stored;
 mod study;
 mod uncertainty;
 mod variants;
+mod workflow;

@@ -20,6 +20,11 @@ impl Precision {
         Self { relative: 16.0 * rounding + Self::FLOOR, variance, norm_floor }
     }
 
+    /// That of predictions that were made elsewhere, for a target with this `variance`.
+    pub fn of_given(variance: f64) -> Self {
+        Self::new(0.0, variance, 0.0)
+    }
+
     /// The noise of a value in the target's units.
     pub fn noise(self, value: f64) -> f64 {
         self.relative * (value.abs() + self.variance.sqrt())

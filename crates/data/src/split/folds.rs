@@ -55,6 +55,11 @@ impl FoldPlan {
         self.forecasts
     }
 
+    /// The lines that `fold` holds out, ascending.
+    pub fn held_out(&self, fold: Fold) -> Vec<u64> {
+        (0..self.lines.len()).filter(|&at| self.tests(fold, at)).map(|at| self.lines[at]).collect()
+    }
+
     /// Whether the row at a position is held out in `fold`.
     pub(crate) fn tests(&self, fold: Fold, at: usize) -> bool {
         self.repeats[fold.repeat][at] == Some(fold.index)

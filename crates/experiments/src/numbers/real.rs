@@ -21,6 +21,8 @@ pub enum Unit {
     Target,
     TargetSquared,
     TargetPerFeature,
+    /// A whole number that stands as a headline.
+    Count,
 }
 
 /// A statistic of a sample of rows. A field `NAME` of this type gives the numbers `NAME` and `NAME_se`.

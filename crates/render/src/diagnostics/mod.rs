@@ -15,6 +15,7 @@ mod worst_rows;
 use ridgebook_experiments::evaluation::{Diagnostics, Evaluation};
 use ridgebook_experiments::view::Response;
 
+pub(crate) use self::scores::measures;
 pub(crate) use self::verdict::{in_plain_words, verdict};
 use crate::draft::Draft;
 use crate::targets::ShownTarget;

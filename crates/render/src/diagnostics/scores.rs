@@ -23,7 +23,7 @@ pub(super) fn write(draft: &mut Draft, evaluation: &Evaluation, is_linear: bool)
     }
 }
 
-fn measures(scores: &Scores) -> Vec<(&'static str, Option<Estimate>)> {
+pub(crate) fn measures(scores: &Scores) -> Vec<(&'static str, Option<Estimate>)> {
     match *scores {
         Scores::Regression { rmse, mae, r2 } => {
             vec![("RMSE", Some(rmse)), ("MAE", Some(mae)), ("R²", r2)]

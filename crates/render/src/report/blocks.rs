@@ -3,10 +3,10 @@
 use maud::{Markup, PreEscaped, html};
 
 use super::controls::{play_button, screen, slider};
-use crate::Figure;
 use crate::canvas::svg::data_url;
 use crate::format::counted;
 use crate::section::{Block, Caption, TextTable};
+use crate::{Figure, image_type};
 
 pub(super) fn block(block: &Block, anchor: &str, figures: &[Figure]) -> Markup {
     match block {
@@ -32,6 +32,16 @@ pub(super) fn block(block: &Block, anchor: &str, figures: &[Figure]) -> Markup {
                 }
             }
         }
+        Block::Image { file, caption: words } => html! {
+            @let found = figures.iter().find(|figure| figure.file == *file);
+            @if let Some((image, media_type)) = found.zip(image_type(file)) {
+                figure.picture.own data-file=(file) {
+                    img src=(PreEscaped(data_url(media_type, &image.bytes))) alt=(words.title);
+                    (caption(words))
+                }
+            }
+        },
+        Block::Code(text) => html! { pre { (text) } },
         Block::Table(table) => html! {
             figure.table { (caption(&table.caption)) (grid(table, &table.caption.title)) }
         },

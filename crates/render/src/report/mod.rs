@@ -81,7 +81,7 @@ pub fn report(report: &Report) -> String {
                 (controls::assets())
             }
             body {
-                header { h1 { (report.title) } (opening(report)) (contents(report)) }
+                header { h1 { (report.title) } (opening(report)) (folded_if_long(report.stages.len(), "section", contents(report))) }
                 main {
                     @for (index, each) in report.stages.iter().enumerate() { (stage::section(index, each)) }
                     @if !report.claims.is_empty() { (claims::section(&report.claims)) }
@@ -122,6 +122,11 @@ fn count_stages<'a>(sections: impl Iterator<Item = &'a ReportStage>) -> usize {
     sections.map(|section| section.name.split('.').next()).collect::<HashSet<_>>().len()
 }
 
+fn folded_if_long(count: usize, noun: &str, list: Markup) -> Markup {
+    const LONG: usize = 80;
+    html! { @if count > LONG { details { summary { (counted(count, noun)) } (list) } } @else { (list) } }
+}
+
 fn contents(Report { stages, claims, .. }: &Report) -> Markup {
     html! {
         nav aria-label="Contents" {
@@ -149,7 +154,9 @@ fn provenance(Provenance { version, seed, data }: &Provenance) -> Markup {
                 "Made by ridgebook " (version) " with seed " (seed) ", from the files below. "
                 code { "ridgebook reproduce" } " rebuilds every number and figure on this page."
             }
-            dl.hashes { @for (path, hash) in data { dt { (path) } dd { code { (hash) } } } }
+            (folded_if_long(data.len(), "file", html! {
+                dl.hashes { @for (path, hash) in data { dt { (path) } dd { code { (hash) } } } }
+            }))
         }
     }
 }

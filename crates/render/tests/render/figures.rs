@@ -270,14 +270,20 @@ fn a_comparison_has_every_variant_in_its_table_and_figure() {
     let variant = |dataset: &str, kernel: &str, value, approximate| {
         let (label, path, value) = ("test RMSE".to_owned(), Default::default(), Real::exact(value));
         let headlines = vec![Headline { label, path, value, standard_error: Some(0.25) }];
-        Variant { dataset: dataset.into(), kernel: Some(kernel.into()), headlines, approximate }
+        Variant {
+            name: format!("{dataset}-{kernel}"),
+            dataset: dataset.into(),
+            kernel: Some(kernel.into()),
+            headlines,
+            approximate,
+        }
     };
     let variants = vec![
         variant("red", "gaussian", 4.5, false),
         variant("red", "linear", 9.0, false),
         variant("white", "gaussian", 3.25, true),
     ];
-    let drawn = draw_variants(&variants, &[], true).unwrap();
+    let drawn = draw_variants(&variants, &[], None, true).unwrap();
     assert_eq!(files(&drawn), ["comparison.png", "comparison.svg"]);
     let (_, svg) = svgs(&drawn).next().unwrap();
     for label in [">red<", ">white<", ">linear<", ">gaussian<", ">gaussian*<", "* Approximate"] {

@@ -159,6 +159,9 @@ fn is_part_of(study: &Study, place: &Path) -> Result<bool> {
     let data = config.datasets.values().flat_map(|dataset| dataset.files()).map(|(_, path)| path);
     let cited = config.claims.iter().flat_map(|claim| &claim.data).chain(&config.prose.data);
     let texts = cited.chain(&config.prose.files).map(PathBuf::as_path);
+    let commands = config.stages.iter().flat_map(|stage| &stage.command);
+    let own = commands.flat_map(|command| command.read(&study.folder).chain(&command.outputs));
+    let texts = texts.chain(own.map(PathBuf::as_path));
     let models = config.stages.iter().flat_map(|stage| {
         stage.variants.iter().map(|variant| model_file(&stage.name, variant.name.as_deref()))
     });

@@ -2,15 +2,18 @@
 
 mod refresh;
 mod summary;
+mod variant;
 
-use anyhow::Result;
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
 use ridgebook_render::{ClaimRow, Verdict};
 
 use super::accept::{remove_orphans, report_orphans};
 use super::review::{report_errors, report_standings, report_texts};
 use super::{Exit, blame};
 use crate::cache::{Cache, Record};
-use crate::job::folder_of_jobs;
+use crate::job::{Job, folder_of_jobs};
 use crate::publish::{self, Mode, claims, report};
 use crate::run::fit_folder;
 use crate::snapshot::{Standing, Store};
@@ -21,11 +24,12 @@ use crate::terminal::table::Style;
 use crate::terminal::{counted, say};
 use refresh::Refreshed;
 pub(super) use refresh::{Request, refresh};
-use summary::print_stages;
+use summary::{Row, print_stages};
+use variant::LoneVariant;
 
 #[derive(clap::Args)]
 pub struct Reproduce {
-    /// The stages to reproduce [default: all]
+    /// The stages to reproduce, or single variants as STAGE.VARIANT [default: all]
     #[arg(value_name = "STAGE")]
     stages: Vec<String>,
     /// Rerun the stages even if they are up to date
@@ -48,17 +52,31 @@ struct Reviewed<'a> {
     replaced: Option<Standing>,
 }
 
+/// What the user has named: stages by position, and single variants of other stages.
+struct Named<'a> {
+    stages: Vec<usize>,
+    variants: Vec<(usize, Job<'a>)>,
+}
+
 impl Reproduce {
     pub fn run(self, study: &Study) -> Result<Exit> {
-        let chosen = study.choose(&self.stages)?;
+        let Named { stages: chosen, variants } = self.named(study)?;
         let _lock = Lock::to_write(&study.cache())?;
         remove_leftovers(study);
         let cache = Cache::open(study)?;
         let request = Request { force: self.force, retune: self.retune };
-        let ended = with_the_others(refresh(request, study, &cache, &chosen)?, &cache)?;
+        let needed: Vec<_> =
+            variants.iter().flat_map(|(_, job)| job.needs(&study.config)).collect();
+        let ended = refresh(request, study, &cache, &chosen, &needed)?;
+        let mut errors = Vec::new();
+        let run = |&variant| {
+            let lone = LoneVariant::run(variant, request, (study, &cache), &ended);
+            lone.map_err(|error| errors.push(error)).ok()
+        };
+        let lone: Vec<_> = variants.iter().filter_map(run).collect();
+        let ended = with_the_others(ended, &cache)?;
 
         let mut reviews: Vec<Option<Reviewed>> = ended.iter().map(|_| None).collect();
-        let mut errors = Vec::new();
         for &index in &chosen {
             let review =
                 ended[index].state.current().map(|record| self.review(study, index, record));
@@ -66,8 +84,17 @@ impl Reproduce {
                 review.and_then(|review| review.map_err(|error| errors.push(error)).ok());
         }
         let reviewed = || reviews.iter().flatten();
-        print_stages(study, &ended, &reviews, &chosen);
-        let mut exit = report_standings(reviewed().map(|review| (review.name, &review.standing)));
+        let rows = chosen
+            .iter()
+            .map(|&at| Row::of_stage(&study.config.stages[at].name, &ended[at], &reviews[at]));
+        print_stages(
+            study,
+            rows.chain(lone.iter().map(|variant| Row::of_variant(study, variant))).collect(),
+        );
+        let standings = reviewed().map(|review| (review.name, &review.standing));
+        let mut exit = report_standings(
+            standings.chain(lone.iter().map(|own| (own.name.as_str(), &own.standing))),
+        );
         let changed = reviews.iter().enumerate().filter_map(|(index, review)| {
             let Reviewed { standing, replaced, .. } = review.as_ref()?;
             match replaced.as_ref().unwrap_or(standing) {
@@ -99,7 +126,8 @@ impl Reproduce {
         let claims = claims::check(study, &current);
         let shown =
             claims.iter().filter(|(stage, _)| reviews[*stage].is_some()).map(|(_, row)| row);
-        exit = exit.max(report_claims(&shown.collect::<Vec<_>>()));
+        let of_variants: Vec<_> = lone.iter().flat_map(|variant| variant.claims(study)).collect();
+        exit = exit.max(report_claims(&shown.chain(&of_variants).collect::<Vec<_>>()));
 
         let states: Vec<_> = ended.iter().map(|ended| &ended.state).collect();
         let matches = |index: usize| {
@@ -113,7 +141,12 @@ impl Reproduce {
         let mut names: Vec<_> = differing.map(|review| review.name).collect();
         if !self.accept && (!names.is_empty() || !findings.outdated.is_empty()) {
             if !findings.outdated.is_empty() || names.len() == reviews.len() {
-                names = self.stages.iter().map(String::as_str).collect();
+                names = self
+                    .stages
+                    .iter()
+                    .map(String::as_str)
+                    .filter(|name| !name.contains('.'))
+                    .collect();
             }
             say!(
                 "If the new numbers are right, record them with `{}`",
@@ -123,6 +156,34 @@ impl Reproduce {
         Ok(exit.max(report_errors(
             ended.iter().filter_map(|ended| ended.error.as_ref()).chain(&errors),
         )))
+    }
+
+    fn named<'a>(&self, study: &'a Study) -> Result<Named<'a>> {
+        if self.stages.is_empty() {
+            return Ok(Named { stages: study.choose(&[])?, variants: Vec::new() });
+        }
+        let mut jobs = BTreeMap::new();
+        for name in &self.stages {
+            let (index, job) = Job::named(&study.config, name)?;
+            ensure!(
+                job.fold.is_none(),
+                "a fold has no numbers of its own; `{}` runs it",
+                study.command("run", [name.as_str()])
+            );
+            ensure!(
+                job.is_stage() || !self.accept,
+                "a snapshot holds a whole stage, so one variant cannot be accepted; run `{}`",
+                study.command("reproduce --accept", [job.stage.name.as_str()])
+            );
+            jobs.insert((index, name), job);
+        }
+        let stages: Vec<_> =
+            jobs.iter().filter(|(_, job)| job.is_stage()).map(|(key, _)| key.0).collect();
+        let variants = jobs.into_iter().map(|((index, _), job)| (index, job));
+        Ok(Named {
+            variants: variants.filter(|(index, _)| !stages.contains(index)).collect(),
+            stages,
+        })
     }
 
     fn review<'a>(

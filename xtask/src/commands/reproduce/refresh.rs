@@ -26,6 +26,12 @@ pub struct Request {
     pub retune: bool,
 }
 
+impl Request {
+    pub fn flag(self) -> Option<&'static str> {
+        self.force.then_some("--force").or(self.retune.then_some("--retune"))
+    }
+}
+
 struct Refresher<'a> {
     request: Request,
     chosen: &'a [usize],
@@ -34,16 +40,17 @@ struct Refresher<'a> {
     runner: Runner<'a>,
 }
 
-/// Refreshes the `chosen` stages and those that they build on. The results stand at the stages'
-/// positions in the config.
+/// Refreshes the `chosen` stages, the `needed` ones, to which the request does not apply, and those
+/// that they build on. The results stand at the stages' positions in the config.
 pub fn refresh<'a>(
     request: Request,
     study: &'a Study,
     cache: &'a Cache<'a>,
     chosen: &[usize],
+    needed: &[usize],
 ) -> Result<Vec<Option<Refreshed>>> {
     let config = &study.config;
-    let planned = config.with_ancestors(chosen);
+    let planned = config.with_ancestors(&[chosen, needed].concat());
     let runner = Runner::new(study, &planned, Engine::Faer, Some(cache));
     let refresher = Refresher { request, chosen, study, cache, runner };
     let ended = thread::scope(|scope| {
@@ -70,7 +77,7 @@ impl Refresher<'_> {
             ended.state.reasons = reasons;
             // Writing the mark may fail, as on a full disk. That is safe: if the inputs changed the
             // record is stale anyway, and if they did not its results still hold.
-            if ended.state.record.is_some() {
+            if ended.state.record.is_some() || stage.command.is_some() {
                 let _ = self.cache.mark_stale(&stage.name, &format!("{error:#}"));
             }
             let _ = Store(&self.study.snapshots).withdraw(&stage.name);
@@ -87,7 +94,7 @@ impl Refresher<'_> {
     ) -> Result<()> {
         let Refreshed { state, ran, .. } = ended;
         *state = self.cache.state(stage)?;
-        for index in stage.sources() {
+        for index in stage.needs() {
             state.check_parent(&self.study.config.stages[index].name, &upstream[&index].state);
         }
         let is_chosen =
@@ -100,15 +107,15 @@ impl Refresher<'_> {
             return Ok(());
         }
         let mut pins = Pins::new();
-        if let Some(Ok(snapshot)) = Store(&self.study.snapshots).read(&stage.name) {
+        if let Some(snapshot) = Store(&self.study.snapshots).notes(&stage.name) {
             self.cache.keep_baseline(stage, &snapshot)?;
             if !retune {
                 pins = snapshot.pins_under(&stage.settings);
             }
         }
         let results = upstream.iter().map(|(&index, ended)| (index, ended.state.results()));
-        let mut run = StageRun::new(&self.runner, stage, results, pins)?;
-        run.reuses = !(force || retune);
+        let mut run = StageRun::new(&self.runner, stage, results, pins);
+        run.reuses = !(force || (retune && stage.command.is_none()));
         let record = run.stage(&in_words(&state.reasons))?;
         (*state, *ran) = (State { record: Some(record), reasons: Vec::new() }, true);
         Ok(())
