@@ -6,14 +6,10 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// From now on, freed memory goes back to the system at once, and not after a second.
-#[expect(unsafe_code, reason = "mimalloc's options have no safe wrapper")]
 pub fn return_memory_promptly() {
-    /// `mi_option_purge_delay` in mimalloc.h, which the bindings leave unnamed.
-    const PURGE_DELAY: libmimalloc_sys::mi_option_t = 15;
     static ONCE: std::sync::Once = std::sync::Once::new();
-    // SAFETY: neither call takes a pointer, and any delay is valid at any time.
-    ONCE.call_once(|| unsafe {
-        libmimalloc_sys::mi_option_set(PURGE_DELAY, 0);
-        libmimalloc_sys::mi_collect(true);
+    ONCE.call_once(|| {
+        mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
+        mimalloc::collect(true);
     });
 }

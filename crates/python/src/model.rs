@@ -115,11 +115,14 @@ impl Model {
         brief(py, |_| self.0.save(&path))
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (Vec<u8>, &str))> {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Pickled<'py>> {
         let open = py.import("ridgebook._native")?.getattr("from_bytes")?;
         Ok((open, (brief(py, |_| self.0.to_bytes())?, "the pickled model")))
     }
 }
+
+/// The function that opens a pickle, and its arguments.
+type Pickled<'py> = (Bound<'py, PyAny>, (Vec<u8>, &'static str));
 
 impl Model {
     /// Reads a column for each feature, and does `work` that costs so many `predictions` for a row.

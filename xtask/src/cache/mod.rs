@@ -209,10 +209,7 @@ impl<'a> Cache<'a> {
         outputs.extend(files.iter().map(|(name, bytes)| (name.clone(), digest(bytes))));
         let (program, inputs) = (self.program.digest()?.clone(), self.inputs_of(job));
         let record = Record { program, inputs, built_on, outputs, results };
-        atomic::write(
-            &self.file(&job.stem(), "record"),
-            &RECORD.seal(postcard::to_stdvec(&record)?),
-        )?;
+        atomic::write(&self.file(&job.stem(), "record"), &RECORD.seal(postcard::to_vec(&record)?))?;
         if job.is_stage() {
             self.forget_jobs(&job.stage.name, &job.stage.variants)?;
             remove_if_present(&self.stale_mark(&job.stage.name))?;

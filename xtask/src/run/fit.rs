@@ -34,7 +34,7 @@ impl StageRun<'_> {
             let mut outcome = ridgebook_experiments::run(&settings, &loaded.data, &context)
                 .map_err(|error| self.locate(job, &error))?;
             let unseen =
-                outcome.unseen.take().map(|unseen| postcard::to_stdvec(&unseen)).transpose()?;
+                outcome.unseen.take().map(|unseen| postcard::to_vec(&unseen)).transpose()?;
             let selections = serde_json::to_string(&(&outcome.selection, &folds.selections))?;
             let fit = FitSummary {
                 variant: variant.name.clone(),

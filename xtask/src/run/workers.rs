@@ -59,6 +59,6 @@ impl Workers {
     }
 
     fn hire(&self) -> bool {
-        self.spare.fetch_update(SeqCst, SeqCst, |spare| (spare > 0).then_some(spare - 1)).is_ok()
+        self.spare.try_update(SeqCst, SeqCst, |spare| (spare > 0).then_some(spare - 1)).is_ok()
     }
 }

@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use super::format_2::ModelFile;
 
-pub fn read(payload: &[u8]) -> postcard::Result<ModelFile> {
+pub fn read(payload: &[u8]) -> anyhow::Result<ModelFile> {
     let File { settings, files, features, target, missing, predictor, intervals, approximate } =
         postcard::from_bytes(payload)?;
     let features = features.into_iter().map(Feature::migrate).collect();

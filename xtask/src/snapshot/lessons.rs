@@ -31,7 +31,7 @@ pub(super) struct Lessons<'a> {
 pub(super) fn file_of(pins: &Pins) -> Option<(Digest, Vec<u8>)> {
     let lessons: BTreeMap<&Digest, &Lesson> =
         pins.iter().filter_map(|(key, pin)| Some((key, pin.lesson()?))).collect();
-    let payload = postcard::to_stdvec(&lessons).ok().filter(|_| !lessons.is_empty())?;
+    let payload = postcard::to_vec(&lessons).ok().filter(|_| !lessons.is_empty())?;
     Some((digest(&payload)[..HEX_DIGITS].to_owned(), FORMAT.seal(payload)))
 }
 

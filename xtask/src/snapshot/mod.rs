@@ -85,7 +85,7 @@ impl Snapshot {
         for key in DATA_KEYS {
             let noted = self.settings.remove(key).unwrap_or_default();
             let own = variant.settings.get(key).filter(|own| noted.contains(*own));
-            let kept = own.cloned().or(Some(noted).filter(|_| variant.settings.contains_key(key)));
+            let kept = own.cloned().or(variant.settings.contains_key(key).then_some(noted));
             self.settings.extend(kept.map(|digests| (key.to_owned(), digests)));
         }
         self

@@ -93,7 +93,8 @@ impl Substitution<'_> {
         let mut squares = StripColumn::ZERO;
         window[..width].fill(StripColumn::ZERO);
         let mut start = 0;
-        for (block, q) in factor.columns.chunks_exact(width + STEP).zip(strip.chunks_exact(STEP)) {
+        for (block, q) in factor.columns.chunks_exact(width + STEP).zip(strip.as_chunks::<STEP>().0)
+        {
             if start + width == window.len() {
                 window.copy_within(start.., 0);
                 start = 0;

@@ -1,5 +1,7 @@
 //! The estimator: what it selects, what it refuses, cancelling, and its stored form.
 
+use std::assert_matches;
+
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use ndarray::Array2;
@@ -97,7 +99,7 @@ fn bad_shapes_are_errors() {
     let model = fit(Params::default(), &good).unwrap().model;
     assert_eq!(model.predict(wide.view()), Err(Error::Width { expected: 2, found: 3 }));
     assert_eq!(model.spreads(wide.view()), Err(Error::Width { expected: 2, found: 3 }));
-    assert!(matches!(model.predict((&x * f64::NAN).view()), Err(Error::Invalid(_))));
+    assert_matches!(model.predict((&x * f64::NAN).view()), Err(Error::Invalid(_)));
     assert_eq!(model.predict(empty.view()).unwrap().dim(), (0, 2));
 }
 

@@ -1,5 +1,7 @@
 //! The learnt model, through its public interface.
 
+use std::assert_matches;
+
 use ndarray::{Array2, Axis, array};
 use ridgebook_core::{
     Data, Error, Learner, LearntFit, LearntModel, Progress, Scale, Silent, Transform, stored,
@@ -96,7 +98,7 @@ fn a_logarithm_is_undone_to_the_mean_and_needs_a_positive_target() {
     assert!((0.88..1.12).contains(&ratio), "{ratio}");
 
     let refused = learner.fit(&Data::new(x.view(), (y - 1.0).view()), None, &Silent);
-    assert!(matches!(refused, Err(Error::Parameter { name: "transform", .. })));
+    assert_matches!(refused, Err(Error::Parameter { name: "transform", .. }));
 }
 
 #[test]
@@ -125,7 +127,7 @@ fn bad_rows_a_small_budget_and_cancelling_are_errors() {
     assert_eq!(model.predict(array![[0.0]].view()), Err(Error::Width { expected: 2, found: 1 }));
     assert_eq!(Learner::default().fit(&data, None, &Cancelling).err(), Some(Error::Cancelled));
     let tight = Learner { memory: 1 << 20, ..Learner::default() };
-    assert!(matches!(tight.fit(&data, None, &Silent), Err(Error::Memory { .. })));
+    assert_matches!(tight.fit(&data, None, &Silent), Err(Error::Memory { .. }));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Every solver against refits.
 
+use std::assert_matches;
+
 use ndarray::{Array2, Axis};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -176,10 +178,10 @@ fn the_memory_budget_decides_between_dense_nystrom_and_a_refusal() {
     let tight = Options { memory: 20 << 20, centres: 100, ..Options::default() };
     assert_eq!(case.factorise(&tight).solver(), Solver::Nystrom);
     let too_many = Options { memory: 40 << 20, centres: 1500, ..tight };
-    assert!(matches!(case.factorise(&too_many).centres(), Some(200..1500)));
+    assert_matches!(case.factorise(&too_many).centres(), Some(200..1500));
     let exact = Options { solver: SolverChoice::Exact, ..tight };
     let refusal = Factorization::new(case.problem(), &case.scaled_kernel(), &exact, &Silent).err();
-    assert!(matches!(refusal, Some(Error::Memory { needed }) if needed > 2 * 8 * 2000 * 2000));
+    assert_matches!(refusal, Some(Error::Memory { needed }) if needed > 2 * 8 * 2000 * 2000);
 }
 
 #[test]

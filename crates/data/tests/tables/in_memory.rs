@@ -163,7 +163,7 @@ fn text_is_typed_as_in_a_file() {
             (format!("{}/01/2024", at * 5 % 28 + 1), ["north", "south", "?"][at % 3]);
         [x, date, ["yes", "no"][at % 2].into(), site.into(), (at % 10).to_string()]
     };
-    let twin = study(&table("x,date,smokes,site,y", ROWS, |at| cells(at).join(",")));
+    let twin = study(table("x,date,smokes,site,y", ROWS, |at| cells(at).join(",")));
     let rows: Vec<_> = (0..ROWS).map(cells).collect();
     let texts: Vec<Vec<_>> =
         (0..5).map(|at| rows.iter().map(|row| Some(&*row[at])).collect()).collect();

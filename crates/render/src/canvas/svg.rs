@@ -1,7 +1,7 @@
 //! Writes marks as SVG. Text stays text, so it can be searched and edited.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{Align, Colour, Drawing, Mark, Marker, Shading, Text, Xy};
 
@@ -10,7 +10,7 @@ const FONTS: &str = "'DejaVu Sans', Helvetica, Arial, sans-serif";
 
 /// A drawing as one `<svg>` element. Each frame is a group of class `frame`, and only the one
 /// with the index `shown` is displayed.
-pub(crate) fn element(drawing: &Drawing, title: &str, shown: usize) -> Markup {
+pub(crate) fn element(drawing: &Drawing, title: &str, shown: usize) -> Html {
     let (width, height) = (drawing.width.ceil(), drawing.height.ceil());
     html! {
         svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height)
@@ -33,7 +33,7 @@ pub(crate) fn data_url(media_type: &str, bytes: &[u8]) -> String {
 }
 
 /// Shaded planes are embedded as images, with `zoom` pixels to the unit.
-fn layer(marks: &[Mark], zoom: u32) -> Markup {
+fn layer(marks: &[Mark], zoom: u32) -> Html {
     let alike = |a: &Mark, b: &Mark| match (a, b) {
         (Mark::Marker(_, a), Mark::Marker(_, b)) => {
             (a.rim, a.fill.opacity) == (b.rim, b.fill.opacity)
@@ -55,7 +55,7 @@ fn layer(marks: &[Mark], zoom: u32) -> Markup {
 }
 
 /// A marker takes its rim and its opacity from the group around it.
-fn mark(mark: &Mark, zoom: u32) -> Markup {
+fn mark(mark: &Mark, zoom: u32) -> Html {
     match mark {
         Mark::Line { points, width, colour } => html! {
             polyline points=(list(points)) fill="none" stroke=(code(*colour))
@@ -88,11 +88,11 @@ fn mark(mark: &Mark, zoom: u32) -> Markup {
     }
 }
 
-fn polygon(points: &[Xy], colour: Colour) -> Markup {
+fn polygon(points: &[Xy], colour: Colour) -> Html {
     html! { polygon points=(list(points)) fill=(code(colour)) fill-opacity=[opacity(colour)] {} }
 }
 
-fn label((x, y): Xy, text: &Text) -> Markup {
+fn label((x, y): Xy, text: &Text) -> Html {
     let anchor = match text.align {
         Align::Start => None,
         Align::Middle => Some("middle"),

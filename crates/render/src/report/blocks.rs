@@ -1,6 +1,6 @@
 //! Figures and tables, as HTML.
 
-use maud::{Markup, PreEscaped, html};
+use maud::{Html, html};
 
 use super::controls::{play_button, screen, slider};
 use crate::canvas::svg::data_url;
@@ -8,7 +8,7 @@ use crate::format::counted;
 use crate::section::{Block, Caption, TextTable};
 use crate::{Figure, image_type};
 
-pub(super) fn block(block: &Block, anchor: &str, figures: &[Figure]) -> Markup {
+pub(super) fn block(block: &Block, anchor: &str, figures: &[Figure]) -> Html {
     match block {
         Block::Heading(text) => html! { h3 { (text) } },
         Block::Text(text) => paragraphs(text),
@@ -19,7 +19,7 @@ pub(super) fn block(block: &Block, anchor: &str, figures: &[Figure]) -> Markup {
                 @if let Some(still) = find(&file.replace(".gif", ".svg")) {
                     // Base64 holds nothing to escape, and there are megabytes of it.
                     @let image = html! {
-                        img src=(PreEscaped(data_url("image/svg+xml", &still.bytes)))
+                        img src=(Html::from_already_escaped(data_url("image/svg+xml", &still.bytes)))
                             alt=(words.title) width=(size.0) height=(size.1);
                     };
                     figure.picture.animation[gif.is_some()] data-file=(file) {
@@ -36,7 +36,7 @@ pub(super) fn block(block: &Block, anchor: &str, figures: &[Figure]) -> Markup {
             @let found = figures.iter().find(|figure| figure.file == *file);
             @if let Some((image, media_type)) = found.zip(image_type(file)) {
                 figure.picture.own data-file=(file) {
-                    img src=(PreEscaped(data_url(media_type, &image.bytes))) alt=(words.title);
+                    img src=(Html::from_already_escaped(data_url(media_type, &image.bytes))) alt=(words.title);
                     (caption(words))
                 }
             }
@@ -52,12 +52,12 @@ pub(super) fn block(block: &Block, anchor: &str, figures: &[Figure]) -> Markup {
     }
 }
 
-pub(super) fn paragraphs(text: &str) -> Markup {
+pub(super) fn paragraphs(text: &str) -> Html {
     html! { @for line in text.lines() { p { (line) } } }
 }
 
 /// A sentence whose keys and commands stand between backticks.
-pub(super) fn with_code(text: &str) -> Markup {
+pub(super) fn with_code(text: &str) -> Html {
     html! {
         @for (index, part) in text.split('`').enumerate() {
             @if index % 2 == 1 { code { (part) } } @else { (part) }
@@ -66,7 +66,7 @@ pub(super) fn with_code(text: &str) -> Markup {
 }
 
 /// A long name, which a narrow screen may break after each dot or underscore.
-pub(super) fn breakable(name: &str) -> Markup {
+pub(super) fn breakable(name: &str) -> Html {
     html! {
         @for (index, part) in name.split_inclusive(['.', '_']).enumerate() {
             @if index > 0 { wbr; }
@@ -75,7 +75,7 @@ pub(super) fn breakable(name: &str) -> Markup {
     }
 }
 
-pub(super) fn caption(Caption { title, text }: &Caption) -> Markup {
+pub(super) fn caption(Caption { title, text }: &Caption) -> Html {
     html! { figcaption { strong { (title) "." } " " (text) } }
 }
 
@@ -86,7 +86,7 @@ const PAGE_CHARACTERS: usize = 105;
 const LONG_WORD: usize = 12;
 
 /// A table that cuts no number. Where its columns would not fit a phone, each row becomes a list.
-pub(super) fn grid(table: &TextTable, name: &str) -> Markup {
+pub(super) fn grid(table: &TextTable, name: &str) -> Html {
     let is_number = |column: usize| column >= table.word_columns;
     let width = least_width(table);
     let is_wide = width > PHONE_CHARACTERS;

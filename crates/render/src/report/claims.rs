@@ -1,6 +1,6 @@
 //! Published numbers beside the reproduced ones.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::blocks::breakable;
 use super::number_names::in_words;
@@ -36,7 +36,7 @@ pub(super) fn tally(claims: &[ClaimRow]) -> String {
 }
 
 /// The claims that fail or differ come first, whatever their source.
-pub(super) fn section(claims: &[ClaimRow]) -> Markup {
+pub(super) fn section(claims: &[ClaimRow]) -> Html {
     let those =
         |word: &'static str| claims.iter().filter(move |claim| claim.verdict.badge().0 == word);
     let doubtful: Vec<_> = those("fails").chain(those("differs")).collect();
@@ -52,7 +52,7 @@ pub(super) fn section(claims: &[ClaimRow]) -> Markup {
     }
 }
 
-fn by_source(claims: &[&ClaimRow]) -> Markup {
+fn by_source(claims: &[&ClaimRow]) -> Html {
     html! {
         @for group in claims.chunk_by(|a, b| a.source == b.source) {
             figure.table {
@@ -73,7 +73,7 @@ fn by_source(claims: &[&ClaimRow]) -> Markup {
     }
 }
 
-fn row(ClaimRow { name, published, reproduced, verdict, .. }: &ClaimRow) -> Markup {
+fn row(ClaimRow { name, published, reproduced, verdict, .. }: &ClaimRow) -> Html {
     let (word, class) = verdict.badge();
     html! {
         tr {

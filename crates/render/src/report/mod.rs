@@ -8,7 +8,7 @@ mod stage;
 
 use std::collections::HashSet;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 
 use crate::format::counted;
 use crate::{Figure, Section};
@@ -77,7 +77,7 @@ pub fn report(report: &Report) -> String {
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 title { (report.title) }
                 link rel="icon" href="data:,";
-                style { (PreEscaped(include_str!("style.css"))) }
+                style { (Html::from_already_escaped_const(include_str!("style.css"))) }
                 (controls::assets())
             }
             body {
@@ -93,7 +93,7 @@ pub fn report(report: &Report) -> String {
     page.into_string()
 }
 
-fn opening(Report { stages, claims, provenance, .. }: &Report) -> Markup {
+fn opening(Report { stages, claims, provenance, .. }: &Report) -> Html {
     let stale = count_stages(stages.iter().filter(|stage| stage.stale.is_some()));
     let failing = claims.iter().filter(|claim| claim.verdict == Verdict::Fails).count();
     html! {
@@ -122,12 +122,12 @@ fn count_stages<'a>(sections: impl Iterator<Item = &'a ReportStage>) -> usize {
     sections.map(|section| section.name.split('.').next()).collect::<HashSet<_>>().len()
 }
 
-fn folded_if_long(count: usize, noun: &str, list: Markup) -> Markup {
+fn folded_if_long(count: usize, noun: &str, list: Html) -> Html {
     const LONG: usize = 80;
     html! { @if count > LONG { details { summary { (counted(count, noun)) } (list) } } @else { (list) } }
 }
 
-fn contents(Report { stages, claims, .. }: &Report) -> Markup {
+fn contents(Report { stages, claims, .. }: &Report) -> Html {
     html! {
         nav aria-label="Contents" {
             ol {
@@ -146,7 +146,7 @@ fn contents(Report { stages, claims, .. }: &Report) -> Markup {
     }
 }
 
-fn provenance(Provenance { version, seed, data }: &Provenance) -> Markup {
+fn provenance(Provenance { version, seed, data }: &Provenance) -> Html {
     html! {
         section #provenance {
             h2 { "Provenance" }

@@ -1,6 +1,6 @@
 //! A stage's section of the page.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{ReportStage, blocks};
 use crate::draft::APPROXIMATE;
@@ -13,7 +13,7 @@ pub(super) fn anchor(index: usize) -> String {
 }
 
 /// The words that must stand wherever the stage is named.
-pub(super) fn badges(stage: &ReportStage) -> Markup {
+pub(super) fn badges(stage: &ReportStage) -> Html {
     html! {
         @if stage.stale.is_some() { " " span.badge.bad { "stale" } }
         @if stage.unaccepted { " " span.badge.bad { "not accepted" } }
@@ -25,7 +25,7 @@ fn is_approximate(stage: &ReportStage) -> bool {
     stage.section.method.as_ref().is_some_and(|method| method.approximate)
 }
 
-pub(super) fn section(index: usize, stage: &ReportStage) -> Markup {
+pub(super) fn section(index: usize, stage: &ReportStage) -> Html {
     let ReportStage { name, section, figures, stale, .. } = stage;
     let anchor = anchor(index);
     html! {
@@ -56,7 +56,7 @@ pub(super) fn section(index: usize, stage: &ReportStage) -> Markup {
     }
 }
 
-fn method(ReportStage { section, data, .. }: &ReportStage) -> Markup {
+fn method(ReportStage { section, data, .. }: &ReportStage) -> Html {
     html! {
         @if let Some(method) = &section.method {
             h3 { "Method" }

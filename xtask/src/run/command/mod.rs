@@ -49,7 +49,7 @@ impl StageRun<'_> {
         let scored = command.predictions.as_ref().map(|(path, _)| self.score(path, &mut summary));
         let scored = scored.transpose()?;
         if let Some(scored) = &scored {
-            let (scores, unseen) = (scored.numbers(), postcard::to_stdvec(&scored.unseen)?);
+            let (scores, unseen) = (scored.numbers(), postcard::to_vec(&scored.unseen)?);
             if let Some((taken, _)) = scores.0.iter().find(|(key, _)| numbers.find(key).is_some()) {
                 bail!(self.fault(
                     "numbers",
