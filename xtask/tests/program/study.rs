@@ -20,6 +20,19 @@ fn matches_its_snapshots() {
     }
 }
 
+#[test]
+fn the_examples_match_their_snapshots_and_their_texts() {
+    let project = Project::empty();
+    for folder in ["data", "examples"] {
+        for (name, bytes) in files_under(&Path::new(CHECKOUT).join(folder)) {
+            project.write(&format!("{folder}/{name}"), bytes);
+        }
+    }
+    for example in ["regression", "rare-class"] {
+        project.run(&format!("reproduce --force --config examples/{example}")).exits(0);
+    }
+}
+
 /// A clone of the study, with `line_end` in its text files.
 fn clone(line_end: &str) -> Project {
     let (project, checkout) = (Project::empty(), Path::new(CHECKOUT));
