@@ -151,7 +151,7 @@ class Estimator(BaseEstimator):
         self._model, self._positions = model, model.positions(columns)
         self.features_ = model.features
         self.n_features_in_ = len(columns)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if are_named:
             self.feature_names_in_ = np.array(columns, object)
 
