@@ -1,6 +1,6 @@
 //! The confusion matrix.
 
-use ridgebook_experiments::evaluation::HeldOut;
+use ridgebook_experiments::evaluation::{Evaluation, HeldOut};
 use ridgebook_experiments::numbers::Named;
 
 use super::verdict::adjective;
@@ -15,14 +15,20 @@ const CLASSES_WITH_COUNTS: usize = 16;
 const CLASSES_WITH_SHARES: usize = 8;
 const SHADES: usize = 11;
 
-pub(super) fn write(draft: &mut Draft, on: HeldOut, label: &str, counts: &Named<Vec<usize>>) {
+pub(super) fn write(
+    draft: &mut Draft,
+    scored: &Evaluation,
+    label: &str,
+    counts: &Named<Vec<usize>>,
+) {
+    let on = scored.on;
     let text = "How the held-out rows of each class were predicted. The diagonal is right, and a \
                 cell is shaded by its share of the observed class.";
     draft.figure("confusion", Caption::new("Confusion matrix", text), || draw(on, label, counts));
-    draft.table(totals(label, counts));
+    draft.table(totals(label, counts, scored.rows));
 }
 
-fn totals(label: &str, counts: &Named<Vec<usize>>) -> TextTable {
+fn totals(label: &str, counts: &Named<Vec<usize>>, distinct_rows: usize) -> TextTable {
     let row = |name: &str, [observed, predicted, right]: [usize; 3]| {
         let share =
             |of: usize| if of > 0 { percent(right as f64 / of as f64) } else { UNDEFINED.into() };
@@ -43,8 +49,13 @@ fn totals(label: &str, counts: &Named<Vec<usize>>) -> TextTable {
     let rows: Vec<_> = classes.chain([row("All", all)]).collect();
     let text = "How many rows have each class and the share of them that is found, and how many are \
                 predicted to have it and the share of those that is right.";
+    let repeats = if all[0] > distinct_rows { " A row counts once for each repeat." } else { "" };
     let header = [label, "Rows", "Found", "Predicted", "Right"];
-    TextTable::new(Caption::new("Class by class", text), header, rows.into_iter())
+    TextTable::new(
+        Caption::new("Class by class", format!("{text}{repeats}")),
+        header,
+        rows.into_iter(),
+    )
 }
 
 fn draw(on: HeldOut, label: &str, counts: &Named<Vec<usize>>) -> Drawing {

@@ -32,7 +32,7 @@ pub(crate) fn write(
     let has_pattern = evaluation.rows.max(found.worst_rows.len()) >= FEWEST_ROWS;
     match &evaluation.confusion {
         _ if !has_pattern => return scores::write(draft, evaluation, target.is_linear),
-        Some(counts) => confusion::write(draft, evaluation.on, label(&found.response), counts),
+        Some(counts) => confusion::write(draft, evaluation, label(&found.response), counts),
         None => predictions::write(draft, target, evaluation.on, found),
     }
     scores::write(draft, evaluation, target.is_linear);

@@ -12,10 +12,10 @@ use crate::targets::ShownTarget;
 
 pub(super) fn write(draft: &mut Draft, target: &ShownTarget, on: HeldOut, found: &Diagnostics) {
     let text = format!(
-        "For {}, each predicted by a fit that has not seen it. A perfect fit would lie on the \
+        "{}, each by a fit that has not seen its row. A perfect fit would lie on the \
          dashed lines. A curve in the residuals is a pattern that the fit missed, and a funnel is \
          noise that changes with the level.",
-        counted(found.held_out.len(), "row")
+        counted(found.held_out.len(), "prediction")
     );
     let caption = Caption::new("Predicted against observed, and the residuals", text);
     draft.figure(&target.file("predictions"), caption, || draw(on, found));

@@ -70,7 +70,8 @@ fn scores(evaluation: &Evaluation, is_linear: bool) -> TextTable {
             &format!(" Sensitivity is that share for “{positive}”, and specificity for the rest.");
     }
     if let Some(threshold) = threshold {
-        text += &format!(" A row is called from a probability of {}.", format::real(*threshold, 4));
+        let threshold = format::real(*threshold, 4);
+        text += &format!(" A row is called positive from a probability of {threshold}.");
     }
     let repeats = evaluation.naive.iter().flat_map(|own| {
         [("Last value", Some(&own.last_value)), ("Last season", own.last_season.as_ref())]
