@@ -10,7 +10,7 @@ impl Config {
     pub fn of_one_stage(settings: &Settings) -> Result<Self> {
         let mut tables = [
             String::new(),
-            "[datasets.data]\npath = \"\"\n".to_owned(),
+            "[datasets.data]\npath = \"columns\"\n".to_owned(),
             "[stages.model]\ndataset = \"data\"\n".to_owned(),
         ];
         for (key, value) in settings {
