@@ -8,6 +8,7 @@
 //! 2. Each side's quantile of the scaled residuals gives the shape. That takes many rows, so a knot's
 //!    own quantile is shrunk toward that of all rows, and that toward a symmetric one.
 //! 3. One conformal factor makes 95% of the rows fall inside, whatever the first two steps found.
+//!    A knot that it leaves far short gets a larger one.
 
 use super::quantiles::{conformal_quantile, effective_count, quantile};
 use super::{Bounds, COVERAGE};
@@ -17,6 +18,10 @@ const MOST_SEGMENTS: usize = 12;
 /// The rows at which a knot's own scale, and its own shape, count as much as the common one.
 const SCALE_PRIOR_ROWS: f64 = 3.0;
 const SHAPE_PRIOR_ROWS: f64 = 200.0;
+/// Rows that cannot be missed, such as sure zeros, would let the common factor starve the others. A
+/// knot's factor is raised to hold this share of its own rows, as far as their number bears that out.
+const LEAST_COVERAGE: f64 = 0.92;
+const FLOOR_PRIOR_ROWS: f64 = 50.0;
 const TAIL: f64 = (1.0 - COVERAGE) / 2.0;
 /// Where rows pile up on a bound, as zeros do in counts, an end that stops just short of it would miss
 /// them all. It is stretched by up to this factor.
@@ -103,8 +108,15 @@ impl Intervals {
         };
         // Two values at each knot were fitted to these same rows.
         let optimism = optimism * (1.0 + 2.0 * knots.len() as f64 / count);
-        let factor = optimism * conformal_quantile(misses.iter().map(needed).collect());
-        reaches.iter_mut().flatten().for_each(|reach| *reach *= factor);
+        let common = conformal_quantile(misses.iter().map(needed).collect());
+        let factors = each_knot(&|knot| {
+            let rows = misses.iter().map(|miss| (needed(miss).0, near(knot, miss)));
+            let own = quantile(rows.filter(|row| row.1 > 0.0).collect(), LEAST_COVERAGE);
+            optimism * (common + (own - common).max(0.0) * trust(counts[knot], FLOOR_PRIOR_ROWS))
+        });
+        for side in &mut reaches {
+            side.iter_mut().zip(&factors).for_each(|(reach, factor)| *reach *= factor);
+        }
         let is_pile = |&bound: &f64| {
             mean(&misses, |miss| miss.weight, |miss| f64::from(miss.observed == bound)) > TAIL
         };
