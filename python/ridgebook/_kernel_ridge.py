@@ -38,8 +38,8 @@ class KernelRidgeCV(QuantityEstimator):
     alpha_ : float
         The chosen λ.
     alphas_, loo_mse_ : arrays
-        The path: each λ, and its mean squared leave-one-out error. That is NaN where λ is so small
-        that rounding would decide it. With several targets, all three have an entry for each.
+        The path: each λ, and its mean squared leave-one-out error. That is infinite where λ is so
+        small that rounding would decide it. With several targets, each has its own of all three.
     sigma_ : float, dict or None
         The bandwidth, or one for each feature. The linear kernel has none.
     features_, summary_, n_features_in_, feature_names_in_

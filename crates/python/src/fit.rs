@@ -45,7 +45,7 @@ pub fn fit(
     let paths = estimate.paths.iter().map(|path| {
         let points = path.points.iter();
         let (lambdas, errors) =
-            points.map(|point| (point.lambda, point.held_out_mse.unwrap_or(f64::NAN))).unzip();
+            points.map(|point| (point.lambda, point.held_out_mse.unwrap_or(f64::INFINITY))).unzip();
         (path.point().lambda, lambdas, errors)
     });
     Ok(Fit {
