@@ -138,6 +138,12 @@ class Estimator(BaseEstimator):
         self.summary_ = "\n  ".join([fit.summary, *fit.notes])
         if fit.dropped:
             warnings.warn(f"Rows without a target were dropped: {fit.dropped}.", stacklevel=3)
+        # It may be meant, as when y is that column a day later.
+        if (name := getattr(y, "name", None)) in self.features_:
+            warnings.warn(
+                f'y is called "{name}", like a column of X. If that is the target, drop it.',
+                stacklevel=3,
+            )
         if fit.identifiers:
             warnings.warn(
                 f"Left out {fit.identifiers}, which seem only to name or number the rows. "

@@ -186,3 +186,10 @@ def test_a_bad_argument_is_named(arguments, words):
 def test_a_bad_parameter_is_named(estimator, words):
     with pytest.raises(ValueError, match=words):
         estimator.fit(X, Y)
+
+
+def test_a_target_that_was_left_in_the_table_gets_a_warning():
+    x, y = trial(40)
+    with pytest.warns(UserWarning, match='y is called "level", like a column of X'):
+        Regressor().fit(x.assign(level=y), y)
+    Regressor(ignore=["level"]).fit(x.assign(level=y), y)

@@ -65,7 +65,9 @@ def test_parameters_weights_and_groups_are_the_config_s_keys():
 def test_a_classifier_is_the_fit_stage_s(names):
     x, y = trial(120)
     labels = pd.Series(np.array(names)[pd.qcut(y, len(names), labels=False)], name="band")
-    file = study(x.assign(band=labels), 'target = "band"')
+    # In a file, three numbers are a quantity unless the config says otherwise.
+    types = 'types.band = "category"' if len(names) > 2 else ""
+    file = study(x.assign(band=labels), f'target = "band"\n{types}')
     expected = predicted(file, NEW, "--explain")
     fitted = Classifier().fit(x, labels)
     fitted.save("saved.bin")
