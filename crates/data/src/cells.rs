@@ -50,6 +50,12 @@ impl Cells {
         if cells.len() == lines.len() { Ok(cells) } else { Err(file::changed()) }
     }
 
+    /// Adds the `later` rows of the same file.
+    pub(crate) fn append(&mut self, later: Self) {
+        self.parts.extend(later.parts);
+        self.beyond_ascii |= later.beyond_ascii;
+    }
+
     /// The columns' names. That of an unnamed column is empty.
     pub fn header(&self) -> &[String] {
         &self.header

@@ -86,6 +86,14 @@ impl FittedModel {
         }
     }
 
+    /// How many rows it predicts in one call at full speed.
+    pub(crate) fn rows_together(&self) -> usize {
+        match self {
+            Self::Learnt(model) => model.rows_together(),
+            _ => 0,
+        }
+    }
+
     /// The place among the `features` of the one that it forecasts along.
     pub fn time(&self, features: &[Feature]) -> Option<usize> {
         let Self::Series(model) = self else { return None };

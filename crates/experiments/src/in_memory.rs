@@ -62,7 +62,8 @@ impl Model {
         progress: &dyn Progress,
         work: impl Fn(ArrayView2<f64>, &[Blank]) -> Result<T, StageError>,
     ) -> Result<Vec<T>, StageError> {
-        let size = STEP_TERMS / (predictions * self.fitted.term_count()).max(1);
+        let size = (STEP_TERMS / self.fitted.term_count().max(1)).max(self.fitted.rows_together());
+        let size = size / predictions.max(1);
         let batches = rows.batches(size.max(rayon::current_num_threads()));
         let task = Task::new(progress, name, batches.len());
         let step = |(x, blanks): (ndarray::Array2<f64>, Vec<Blank>)| {

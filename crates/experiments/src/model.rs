@@ -190,7 +190,9 @@ impl Model {
         progress: &dyn Progress,
     ) -> Result<Predicted, StageError> {
         let time = self.fitted.time(&self.encoder.features);
-        let mut batches = self.encoder.read_batches(input, options)?.with_time(time);
+        let together = if explanations { 0 } else { self.fitted.rows_together() };
+        let mut batches =
+            self.encoder.read_batches(input, options)?.with_time(time).of_at_least(together);
         let (total, mut rows) = (batches.summary().rows, 0);
         let (mut ready, mut next) = (None::<(Cells, Vec<_>)>, batches.next().transpose()?);
         while ready.is_some() || next.is_some() {

@@ -109,6 +109,12 @@ impl LearntModel {
         terms.sum::<usize>() + self.basis.segment_count()
     }
 
+    /// How many rows to predict in one call, if there are that many. A call lays out each leaf that
+    /// it visits, which costs as much as predicting a few dozen rows there.
+    pub fn rows_together(&self) -> usize {
+        32 * self.targets[0].members.first().map_or(0, |member| member.leaves.len())
+    }
+
     /// The members of each target, the largest share first.
     pub fn members(&self) -> Vec<Vec<MemberSummary>> {
         let summary = |member: &Member| MemberSummary {

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ndarray::Array2;
+use ndarray::{Array2, Axis};
 
 use super::Encoder;
 use super::encode::check_blanks;
@@ -30,6 +30,15 @@ pub struct Batch {
     pub blanks: Vec<Blank>,
 }
 
+impl Batch {
+    fn append(&mut self, Self { x, cells, blanks }: Self) {
+        let before = self.x.nrows();
+        self.blanks.extend(blanks.into_iter().map(|own| Blank { row: before + own.row, ..own }));
+        self.x.append(Axis(0), x.view()).expect("all batches have the same columns");
+        self.cells.append(cells);
+    }
+}
+
 /// The rows of a file in order, in bounded memory. There is always at least one batch.
 pub struct Batches {
     features: Vec<Feature>,
@@ -46,6 +55,7 @@ pub struct Batches {
     unknown: UnknownCells,
     /// The feature that is the time of a forecast.
     time: Option<usize>,
+    least_rows: usize,
 }
 
 impl Encoder {
@@ -79,6 +89,7 @@ impl Batches {
             row: 0,
             unknown: UnknownCells::default(),
             time: None,
+            least_rows: 0,
         })
     }
 
@@ -86,6 +97,12 @@ impl Batches {
     #[must_use]
     pub fn with_time(self, time: Option<usize>) -> Self {
         Self { time, ..self }
+    }
+
+    /// Joins the file's blocks into batches of so many rows, as far as their memory is small.
+    #[must_use]
+    pub fn of_at_least(self, rows: usize) -> Self {
+        Self { least_rows: rows.min(batch_rows(&self.features)), ..self }
     }
 
     /// What the file holds, known before the first batch.
@@ -97,12 +114,9 @@ impl Batches {
     pub fn notes(&self) -> Vec<String> {
         self.unknown.notes()
     }
-}
 
-impl Iterator for Batches {
-    type Item = std::result::Result<Batch, DataError>;
-
-    fn next(&mut self) -> Option<Self::Item> {
+    /// The next rows of one block.
+    fn next_part(&mut self) -> Option<Result<Batch>> {
         if self.ahead.is_empty() {
             let parsers: Vec<&ColumnParser> = self.parsers.iter().collect();
             self.ahead.extend(self.file.advance(&mut self.pass, |block| {
@@ -127,6 +141,21 @@ impl Iterator for Batches {
             self.ahead.push_front(Ok((block, columns)));
         }
         Some(Ok(Batch { x, cells, blanks }))
+    }
+}
+
+impl Iterator for Batches {
+    type Item = std::result::Result<Batch, DataError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(self.next_part()?.and_then(|mut batch| {
+            while batch.x.nrows() < self.least_rows
+                && let Some(later) = self.next_part()
+            {
+                batch.append(later?);
+            }
+            Ok(batch)
+        }))
     }
 }
 

@@ -101,3 +101,30 @@ fn formulas_stay_text_and_negative_numbers_stay_numbers() {
     let written = String::from_utf8(writer.finish().unwrap()).unwrap();
     assert_eq!(written, "'-class,value,far\n'=1+1,-0.1,true\n' \t'=1,1e-300,false\n-1,,true\n");
 }
+
+#[test]
+fn joined_batches_keep_each_row_with_its_cells_and_its_blank() {
+    let study = study(TRAINING);
+    let x = |row: usize| if row % 7 == 3 { String::new() } else { (row % 4).to_string() };
+    let rows = table("x,site,row", 100_000, |row| format!("{},a,{row}", x(row)));
+    let read = |least| -> Vec<Batch> {
+        let all =
+            study.load().encoder.read_batches(&study.write("new.csv", &rows), &study.spec.read);
+        all.unwrap().of_at_least(least).map(Result::unwrap).collect()
+    };
+    let joined = read(60_000);
+    assert!(read(0).len() > 3 && joined.len() == 2 && joined[0].x.nrows() >= 60_000);
+    let mut next = 0..;
+    for Batch { x, cells, blanks } in joined {
+        let mut blanks = blanks.iter().map(|blank| blank.row);
+        for ((at, cells), row) in cells.rows().enumerate().zip(&mut next) {
+            assert_eq!(cells.last(), Some(row.to_string().as_str()));
+            match row % 7 {
+                3 => assert_eq!(blanks.next(), Some(at)),
+                _ => assert_eq!(x[[at, 0]], f64::from(row % 4)),
+            }
+        }
+        assert_eq!(blanks.next(), None);
+    }
+    assert_eq!(next.start, 100_000);
+}
