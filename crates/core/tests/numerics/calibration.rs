@@ -156,18 +156,15 @@ fn the_left_out_predictions_of_a_constant_give_even_intervals() {
 
 #[test]
 fn rows_that_are_sure_to_be_zero_do_not_narrow_the_intervals_of_the_others() {
-    let mut rng = Rng::with_seed(3);
-    let mut draw = |row: usize| match row % 4 {
-        0 => {
-            let mean = 20.0 + 80.0 * rng.f64();
-            miss(mean, mean + 20.0 * rng.f64() - 10.0)
-        }
-        _ => miss(0.2 * rng.f64(), 0.0),
+    // Every fourth row has logistic noise, from an even sequence of its quantiles.
+    let draw = |row: usize| {
+        let [place, level] = [0.618034, 0.414214].map(|step| ((row / 4) as f64 * step).fract());
+        let (mean, noise) = (20.0 + 80.0 * place, (level / (1.0 - level) + 1e-9).ln());
+        if row.is_multiple_of(4) { miss(mean, mean + noise) } else { miss(0.0, 0.0) }
     };
-    let intervals = Intervals::new((0..4000).map(&mut draw).collect(), Bounds::default(), 1.0);
+    let intervals = Intervals::new((0..4000).map(draw).collect(), Bounds::default(), 1.0);
     for mean in [60.0, 90.0] {
-        // The noise is uniform, 20 wide.
-        let held = intervals.reach(mean, 1.0).map(|reach| reach.min(10.0) / 20.0);
+        let held = intervals.reach(mean, 1.0).map(|reach| 1.0 / (1.0 + (-reach).exp()) - 0.5);
         assert!(held[0] + held[1] > 0.9, "{held:?} at {mean}");
     }
 }
